@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 # Scenarios spend most of their time waiting, so many run at once. Vetting is left to the linter, which is
 # far quicker over the AWS SDK.
 PARALLEL ?= 12
-SCENARIOS := go -C sandbox test -vet=off -p 4 -parallel $(PARALLEL) -timeout 40m
+SCENARIOS := go -C test test -vet=off -p 4 -parallel $(PARALLEL) -timeout 40m
 
 # Without a conda client tools.sh exits with 3. Targets that can do part of their job then go on.
 tools-if-possible = scripts/tools.sh $(1) || [ $$? -eq 3 ]
@@ -18,11 +18,11 @@ help:
 
 tools:
 	@scripts/tools.sh || { [ $$? -ne 3 ] || echo "tools: put micromamba, mamba or conda on PATH" >&2; exit 1; }
-	go -C sandbox build -o "$(BIN)/" ./cmd/steady-sandbox
+	go build -o "$(BIN)/" ./cmd/steady-sandbox
 
 demo:
 	@$(call tools-if-possible,base)
-	@go -C sandbox build -o "$(BIN)/" ./cmd/steady-sandbox ./cmd/demo
+	@go build -o "$(BIN)/" ./cmd/steady-sandbox ./internal/cmd/demo
 	@"$(BIN)/demo"
 
 test:
@@ -38,7 +38,7 @@ test-matrix: tools
 lint:
 	@scripts/tools.sh lint
 	"$(BIN)/golangci-lint" run ./...
-	cd sandbox && "$(BIN)/golangci-lint" run ./...
+	cd test && "$(BIN)/golangci-lint" run ./...
 
 bench: tools
-	go -C sandbox run ./cmd/bench $(BENCHFLAGS)
+	go -C test run ./bench $(BENCHFLAGS)

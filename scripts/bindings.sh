@@ -7,7 +7,7 @@
 set -eu
 
 kind=${1:?usage: bindings.sh cut|full}
-. "$(dirname "$0")/../sandbox/internal/toolchain/versions.env"
+. "$(dirname "$0")/../internal/sandbox/toolchain/versions.env"
 provider=$PROVIDER
 module=github.com/cdktf/cdktf-provider-aws-go/aws/v21
 types='aws_acm_certificate aws_acm_certificate_validation aws_eip aws_iam_user aws_iam_user_ssh_key aws_instance

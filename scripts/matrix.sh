@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs a command once for each engine and provider, and prints a table of the results.
 set -u
-. "$(dirname "$0")/../sandbox/internal/toolchain/versions.env"
+. "$(dirname "$0")/../internal/sandbox/toolchain/versions.env"
 
 table="| engine | provider $PROVIDER_OLDEST | provider $PROVIDER |
 |---|---|---|"

@@ -8,7 +8,7 @@ set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 tools=$root/.tools
-. "$root/sandbox/internal/toolchain/versions.env"
+. "$root/internal/sandbox/toolchain/versions.env"
 
 conda_client() {
 	command -v micromamba || command -v mamba || command -v conda

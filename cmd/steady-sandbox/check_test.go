@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/steady/steady/internal/sandbox/toolchain"
+)
+
+func TestAStackSettlesWithoutTheUsersStateOrCredentials(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{
+		"terraform.tfstate":            "Terraform would fail on this",
+		".terraform/terraform.tfstate": "and on this",
+		"name.txt":                     "alice",
+		"main.tf.json": `{
+			"terraform": {"backend": {"s3": {"bucket": "no-such-bucket", "key": "k"}}},
+			"provider": {"aws": {"region": "eu-west-1", "profile": "prod", "allowed_account_ids": ["111111111111"],
+				"assume_role": {"role_arn": "arn:aws:iam::111111111111:role/deploy"}}},
+			"resource": {"aws_iam_user": {"a": {"name": "${file(\"name.txt\")}"}}}}`,
+	})
+	expect(t, command(t, dir, "check"), 0, "aws_iam_user.a", "ignoring profile, allowed_account_ids", "It settles")
+}
+
+func TestAStackThatDoesNotSettleHasItsAttributesNamed(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{"main.tf.json": `{
+		"variable": {"password": {"sensitive": true}},
+		"resource": {"terraform_data": {
+			"clock": {"triggers_replace": "${timestamp()}"},
+			"secret": {"input": "${base64encode(var.password)}${timestamp()}"},
+			"quiet": {"input": "same"}}}}`})
+	out := expect(t, command(t, dir, "check", "--var", "password=hunter2"), 1,
+		"It does not settle", "replace terraform_data.clock", "triggers_replace: ", "update terraform_data.secret", "input: (sensitive)")
+	if _, report, _ := strings.Cut(out, "It does not"); strings.Contains(report, "quiet") || strings.Contains(out, "aHVudGVy") {
+		t.Error("it names a resource that settles, or shows a sensitive value")
+	}
+}
+
+func TestAFailedApplyIsShownWithoutSensitiveValues(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, folder(t, files{"main.tf.json": `{
+		"variable": {"name": {"sensitive": true}},
+		"resource": {"aws_iam_user": {"twins": {"count": 2, "name": "${var.name}"}}}}`}), "check")
+	cmd.Env = append(cmd.Env, "TF_VAR_name=hunter2")
+	if out := expect(t, cmd, 1, "aws_iam_user.twins[", "EntityAlreadyExists", "(sensitive)"); strings.Contains(out, "hunter2") {
+		t.Error("it shows a sensitive value")
+	}
+}
+
+func TestAnAppsStacksAreAppliedInOrderAfterTheSeed(t *testing.T) {
+	t.Parallel()
+	toolchain.Require(t)
+	cmd := command(t, "testdata", "check", "twostacks", "--seed", "zone", "--var", "prefix=www")
+	expect(t, cmd, 0, "aws_route53_zone.site", "terraform_data.proof", "producer: plan again", "consumer: plan again")
+}
+
+func TestItCannotTell(t *testing.T) {
+	t.Parallel()
+	for _, tt := range []struct {
+		name, config string
+		args, want   []string
+	}{
+		{"when a lookup finds nothing", `{"data": {"aws_route53_zone": {"a": {"name": "example.com"}}}}`, nil, []string{"data.aws_route53_zone.a", "--seed"}},
+		{"without a variable's value", `{"variable": {"stage": {}}}`, nil, []string{"stage", "--var"}},
+		{"with a misspelt variable", `{"variable": {"stage": {}}}`, []string{"--var", "stag=x"}, []string{"--var stag", `"stage"`}},
+		{"with another provider version", `{"terraform": {"required_providers": {"aws": {"version": "4.0.0"}}}}`, nil, []string{"4.0.0", "--any-version"}},
+		{"when the time is up", `{}`, []string{"--timeout", "1ns"}, []string{"no answer within 1ns", "--timeout"}},
+		{
+			"about a provisioner", `{"resource": {"terraform_data": {"a": {"provisioner": {"local-exec": {"command": "true"}}}}}}`,
+			nil, []string{"nothing was applied", "terraform_data.a: its local-exec provisioner"},
+		},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			t.Parallel()
+			cmd := command(t, folder(t, files{"main.tf.json": tt.config}), append([]string{"check"}, tt.args...)...)
+			expect(t, cmd, 2, append(tt.want, "Cannot tell")...)
+		})
+	}
+}
+
+func TestAnInterruptedCheckStopsWhatItStarted(t *testing.T) {
+	t.Parallel()
+	// The app's child inherits this pipe, so its end is the end of them all.
+	ended, held, err := os.Pipe()
+	must(t, err)
+	cmd := command(t, folder(t, files{"cdktf.json": `{"app": "sleep 1000 & kill -INT $PPID; wait"}`}), "check")
+	cmd.ExtraFiles = []*os.File{held}
+	expect(t, cmd, 130, "interrupted")
+	must(t, held.Close())
+	_, err = io.ReadAll(ended)
+	must(t, errors.Join(err, ended.Close()))
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/steady/steady/internal/sandbox/toolchain"
+)
+
+// The tests run this test binary as the command.
+const asCommand = "STEADY_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	m.Run()
+}
+
+type files map[string]string
+
+// folder returns a user's folder with the files in it, from which the tools can be found.
+func folder(t *testing.T, content files) string {
+	t.Helper()
+	parent := t.TempDir()
+	dir := filepath.Join(parent, "my stack")
+	must(t, os.Symlink(toolchain.Require(t).Dir, filepath.Join(parent, ".tools")))
+	must(t, os.Mkdir(dir, 0o700))
+	for name, text := range content {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	return dir
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// command prepares a run in dir, by a user with credentials of their own. The run must leave no temporary file.
+func command(t *testing.T, dir string, args ...string) *exec.Cmd {
+	t.Helper()
+	program, err := os.Executable()
+	must(t, err)
+	// t.TempDir is too long a path for the provider's socket.
+	temp, err := os.MkdirTemp("", "t")
+	must(t, err)
+	t.Cleanup(func() {
+		if left, _ := os.ReadDir(temp); len(left) > 0 {
+			t.Errorf("left behind: %v", left)
+		}
+		must(t, os.RemoveAll(temp))
+	})
+	cmd := exec.Command(program, args...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), asCommand+"=1", "TMPDIR="+temp,
+		"AWS_PROFILE=users-own", "AWS_ACCESS_KEY_ID=users-own", "TF_WORKSPACE=users-own", "TF_TOKEN_tf_invalid=users-own")
+	return cmd
+}
+
+// expect runs a command that must exit with status, print each of texts, and leave its folder as it was.
+func expect(t *testing.T, cmd *exec.Cmd, status int, texts ...string) string {
+	t.Helper()
+	before := snapshot(t, cmd.Dir)
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState.ExitCode() != status {
+		t.Errorf("%v, want exit status %d", err, status)
+	}
+	for _, text := range texts {
+		if !strings.Contains(string(out), text) {
+			t.Errorf("the output lacks %q", text)
+		}
+	}
+	if diff := cmp.Diff(before, snapshot(t, cmd.Dir)); diff != "" {
+		t.Errorf("the user's folder changed:\n%s", diff)
+	}
+	t.Logf("output:\n%s", out)
+	return string(out)
+}
+
+func snapshot(t *testing.T, dir string) files {
+	t.Helper()
+	content := files{}
+	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		var text []byte
+		if err == nil && entry.Type().IsRegular() {
+			text, err = os.ReadFile(path)
+		}
+		content[path] = string(text)
+		return err
+	}))
+	return content
+}

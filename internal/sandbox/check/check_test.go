@@ -1,0 +1,142 @@
+package check
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/steady/steady/internal/sandbox/isolation"
+	"github.com/steady/steady/internal/sandbox/project"
+	"github.com/steady/steady/internal/sandbox/terraform"
+)
+
+func declaring(variables map[string]isolation.Variable) *target {
+	return &target{Stack: &project.Stack{Name: "web", Variables: variables}}
+}
+
+func varFile(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestEachStackGetsTheVariablesThatItDeclaresInOrder(t *testing.T) {
+	auto, given := varFile(t, "a.auto.tfvars", "a = 1\r\n"), varFile(t, "x.tfvars.json", `{"b": 2}`)
+	a, b := declaring(map[string]isolation.Variable{"a": {}}), declaring(map[string]isolation.Variable{"b": {}})
+	a.varFiles = []string{auto}
+	inputs := []Input{{Name: "a", Value: "x y"}, {File: given}, {Name: "b"}}
+	if err := assignVariables([]*target{a, b}, inputs, &secrets{}); err != nil {
+		t.Fatal(err)
+	}
+	want := [][]string{{"-var-file=" + auto, "-var=a=x y", "-var-file=" + given}, {"-var-file=" + given, "-var=b="}}
+	if diff := cmp.Diff(want, [][]string{a.args, b.args}); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestABadVariableFileIsLocatedButNotQuoted(t *testing.T) {
+	for _, text := range []string{"\npassword = hunter2", "\npassword = \"hunter2", "\nhunter2 {}"} {
+		err := assignVariables([]*target{declaring(nil)}, []Input{{File: varFile(t, "x.tfvars", text)}}, &secrets{})
+		if err == nil || !strings.Contains(err.Error(), "x.tfvars:2") || strings.Contains(err.Error(), "password =") {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func TestSensitiveValuesAreHiddenWhereverTheyCameFrom(t *testing.T) {
+	t.Setenv("TF_VAR_secret", "from-environment")
+	stack := declaring(map[string]isolation.Variable{"secret": {Sensitive: true, Default: []string{"from-default"}}, "plain": {}})
+	var hidden secrets
+	if err := assignVariables([]*target{stack}, []Input{
+		{Name: "secret", Value: `from"flag`},
+		{Name: "secret", Value: `["in-list", "ab"]`},
+		{Name: "plain", Value: "public"},
+		{File: varFile(t, "x.tfvars", `secret = {pin = 123456, key = "line-one\nline-two"}`)},
+	}, &hidden); err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{"from-environment", "from-default", `from"flag`, `from\"flag`, "in-list", "ab", "123456", "line-two"} {
+		if got := hidden.hide("<" + text + "> public table"); got != "<(sensitive)> public table" {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestAnUnmarkedCopyOfASensitiveValueIsHidden(t *testing.T) {
+	got := new(secrets).describe(terraform.Changes{
+		{Address: "a.secret", Action: terraform.Update, Attributes: []terraform.Attribute{
+			{Path: "tags.k", Before: "(sensitive)", After: "(sensitive)"}, {Path: "tags_all.k", Before: `"hunter2"`, After: "null"},
+		}},
+		{Address: "a.plain", Action: terraform.Update, Attributes: []terraform.Attribute{{Path: "size", Before: "1", After: "2"}}},
+	})
+	if strings.Contains(got, "hunter2") || !strings.Contains(got, "tags_all.k") || !strings.Contains(got, "size: 1 -> 2") {
+		t.Error(got)
+	}
+}
+
+func TestOnlyTheStacksOwnFaultsCountAgainstIt(t *testing.T) {
+	in := func(context, summary string) tfjson.Diagnostic {
+		return tfjson.Diagnostic{Summary: summary, Snippet: &tfjson.DiagnosticSnippet{Context: &context}}
+	}
+	duplicate := in("resource.aws_iam_user.a", "StatusCode: 409, EntityAlreadyExists")
+	lookup := in("data.aws_ami.a", "Your query returned no results.")
+	for _, tt := range []struct {
+		name          string
+		errors        []tfjson.Diagnostic
+		seed, atFault bool
+		advice        string
+	}{
+		{name: "a refused call", errors: []tfjson.Diagnostic{duplicate}, atFault: true},
+		{name: "the same in a seed", errors: []tfjson.Diagnostic{duplicate}, seed: true, advice: "seed web"},
+		{name: "an empty lookup", errors: []tfjson.Diagnostic{lookup}, advice: seedAdvice},
+		{name: "both", errors: []tfjson.Diagnostic{duplicate, lookup}, atFault: true, advice: seedAdvice},
+		{name: "an invalid lookup", errors: []tfjson.Diagnostic{in("data.aws_ami.a", "Missing required argument")}, atFault: true},
+		{name: "a missing parent", errors: []tfjson.Diagnostic{in("resource.a.b", "NoSuchEntity")}, atFault: true, advice: seedAdvice},
+		{name: "an import", errors: []tfjson.Diagnostic{{Summary: "Cannot import non-existent remote object"}}, advice: seedAdvice},
+		{name: "a call that moto lacks", errors: []tfjson.Diagnostic{in("resource.a.b", "StatusCode: 500")}, advice: modelAdvice},
+		{name: "one that the local AWS refuses", errors: []tfjson.Diagnostic{in("resource.a.b", "api error NotModelled: no")}, advice: modelAdvice},
+		{name: "a variable of the wrong type", errors: []tfjson.Diagnostic{{Summary: "Invalid value for input variable"}}, advice: variableAdvice},
+		{name: "a crash"},
+	} {
+		stack := declaring(nil)
+		stack.seed = tt.seed
+		err := judge(stack, "the apply", &terraform.Error{Diagnostics: tt.errors})
+		if errors.As(err, new(unsettled)) != tt.atFault || !strings.Contains(err.Error(), tt.advice) {
+			t.Errorf("%s: %#v, want at fault %t and %q", tt.name, err, tt.atFault, tt.advice)
+		}
+	}
+}
+
+func TestATimeoutNamesWhatItWaitedFor(t *testing.T) {
+	c := &checker{out: &strings.Builder{}, pending: map[string]int{}}
+	for _, event := range []terraform.Event{
+		{Type: "apply_start", Address: "aws_acm_certificate.site"},
+		{Type: "apply_complete", Address: "aws_acm_certificate.site"},
+		{Type: "apply_start", Address: "aws_acm_certificate_validation.site"},
+	} {
+		c.follow(event)
+	}
+	got := timeoutReason(time.Minute, "web: apply", c.pending)
+	if strings.Count(got, "waiting for") != 1 || !strings.Contains(got, "aws_acm_certificate_validation.site") || !strings.Contains(got, "validation records") {
+		t.Error(got)
+	}
+}
+
+func TestAChangeThatMayBeMotosFaultSaysSo(t *testing.T) {
+	modelled := terraform.Changes{{Address: "aws_instance.a"}, {Address: "terraform_data.a"}, {Address: "output.a"}}
+	if got := caveat(modelled); got != "" {
+		t.Errorf("caveat %q, want none", got)
+	}
+	if got := caveat(append(modelled, terraform.Change{Address: "aws_s3_bucket.a"})); !strings.Contains(got, "leaves aws_s3_bucket to moto") {
+		t.Errorf("caveat %q does not name the bucket's type alone", got)
+	}
+}

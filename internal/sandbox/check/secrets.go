@@ -1,0 +1,84 @@
+package check
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/steady/steady/internal/sandbox/terraform"
+)
+
+const hiddenValue = "(sensitive)"
+
+// secrets are the values of sensitive variables. Terraform hides them in what it writes itself, but not where
+// the provider or AWS quotes them in an error, or copies them to another attribute.
+type secrets struct {
+	patterns []string
+	pattern  *regexp.Regexp
+}
+
+func (s *secrets) add(values []string) {
+	for _, value := range values {
+		// Line by line, because a report indents what it quotes.
+		for line := range strings.Lines(strings.ToValidUTF8(value, "\n")) {
+			line = strings.TrimSpace(line)
+			quoted := strconv.Quote(line)
+			for _, form := range []string{line, quoted[1 : len(quoted)-1]} {
+				switch {
+				case len(form) >= 4:
+					s.patterns = append(s.patterns, regexp.QuoteMeta(form))
+				case form != "": // too short to hide inside other words
+					s.patterns = append(s.patterns, `\b`+regexp.QuoteMeta(form)+`\b`)
+				}
+			}
+		}
+	}
+	if len(s.patterns) > 0 {
+		slices.SortFunc(s.patterns, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+		s.pattern = regexp.MustCompile(strings.Join(s.patterns, "|"))
+	}
+}
+
+func (s *secrets) hide(text string) string {
+	if s.pattern == nil {
+		return text
+	}
+	return s.pattern.ReplaceAllLiteralString(text, hiddenValue)
+}
+
+// describe lists changes. One that involves a sensitive value shows no value at all, because the provider's
+// copies of it, such as tags_all, are not marked.
+func (s *secrets) describe(changes terraform.Changes) string {
+	changes = slices.Clone(changes)
+	for i := range changes {
+		attributes := slices.Clone(changes[i].Attributes)
+		if slices.ContainsFunc(attributes, func(a terraform.Attribute) bool {
+			return strings.Contains(s.hide(a.Before+" "+a.After), hiddenValue)
+		}) {
+			for j := range attributes {
+				attributes[j].Before, attributes[j].After = hiddenValue, hiddenValue
+			}
+		}
+		changes[i].Attributes = attributes
+	}
+	return changes.String()
+}
+
+// textsOf returns the strings and numbers in a value.
+func textsOf(value cty.Value) []string {
+	var texts []string
+	for _, part := range cty.DeepValues(value) {
+		switch {
+		case !part.IsKnown() || part.IsNull():
+		case part.Type() == cty.String:
+			texts = append(texts, part.AsString())
+		case part.Type() == cty.Number:
+			texts = append(texts, part.AsBigFloat().Text('f', -1))
+		}
+	}
+	return texts
+}

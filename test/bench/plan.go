@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/steady/steady/internal/sandbox/terraform"
+	"github.com/steady/steady/internal/sandbox/workspace"
+)
+
+// deployment is certificates of one name each, in one zone of a local AWS of their own.
+type deployment struct {
+	app   string
+	count int
+
+	plan       command
+	stateBytes float64
+}
+
+func (b *bench) planRows(ctx context.Context) (rows []row, err error) {
+	all := []*deployment{{app: "many", count: 100}, {app: "cut", count: 100}, {app: "many", count: 300}, {app: "cut", count: 300}}
+	spaces := make([]*workspace.Workspace, len(all))
+	for i := range spaces {
+		if spaces[i], err = workspace.New(b.space.Tools); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, spaces[i].Close()) }()
+	}
+
+	// The applies are not measured, and much of each is waiting.
+	var applies sync.WaitGroup
+	failures := make([]error, len(all))
+	for i, d := range all {
+		applies.Go(func() { failures[i] = b.deploy(ctx, d, spaces[i]) })
+	}
+	applies.Wait()
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
+
+	log.Print("deployed; planning")
+	costs, err := race(ctx, (b.runs+1)/2, all[0].plan, all[1].plan, all[2].plan, all[3].plan)
+	if err != nil {
+		return nil, err
+	}
+	const pattern = "the documented pattern"
+	for i := 0; i < len(all); i += 2 {
+		ours, theirs := all[i], all[i+1]
+		work := fmt.Sprintf("%d certificates in one zone", ours.count)
+		rows = append(rows, compare("plan, "+work, costs[i], pattern, costs[i+1], limits{}), row{
+			work: "state, " + work, ours: fmt.Sprintf("%.2f MB", ours.stateBytes/1e6),
+			against: pattern, theirs: fmt.Sprintf("%.2f MB", theirs.stateBytes/1e6),
+			ratios: []ratio{{of: "size", value: ours.stateBytes / theirs.stateBytes}},
+		})
+	}
+	return append(rows, compare("plan, 300 certificates in one zone", costs[2], "100", costs[0], limits{time: 2.5})), nil
+}
+
+func (b *bench) deploy(ctx context.Context, d *deployment, space *workspace.Workspace) error {
+	synth := b.app(d.app, "certificates", d.count, 1)
+	synth.dir = space.Dir
+	if _, _, err := synth.measure(ctx); err != nil {
+		return err
+	}
+	if err := space.Start(ctx); err != nil {
+		return err
+	}
+	env, err := space.TerraformEnv()
+	if err != nil {
+		return err
+	}
+	runner := terraform.Runner{Engine: space.Tools.Engine(), Dir: filepath.Join(space.Dir, "cdktf.out", "stacks", "bench"), Env: env}
+	if err := runner.Init(ctx); err != nil {
+		return err
+	}
+	// The provider waits up to half a minute for each record.
+	if _, err := runner.Apply(ctx, fmt.Sprint("-parallelism=", d.count)); err != nil {
+		return err
+	}
+	state, err := os.Stat(filepath.Join(space.Dir, "terraform.bench.tfstate"))
+	if err != nil {
+		return err
+	}
+	d.stateBytes = float64(state.Size())
+	// The plan runs as a user's would, without the sandbox's tuning, and fails unless it is empty.
+	d.plan = command{path: runner.Engine, args: []string{"plan", "-no-color", "-detailed-exitcode"}, dir: runner.Dir, env: append(env, "GOGC=100")}
+	return nil
+}

@@ -1,0 +1,171 @@
+package scenario
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/steady/steady/internal/sandbox/terraform"
+)
+
+// patience ends a command that hangs: the provider would wait 75 minutes for a certificate that is never issued.
+const patience = 10 * time.Minute
+
+// Deployment is one stack's configuration and state. Arguments are the engine's, such as "-var=name=value"
+// and "-replace=ADDRESS".
+type Deployment struct {
+	t      *testing.T
+	name   string
+	runner terraform.Runner
+}
+
+// context ends shortly before the test program's own timeout, which would leave the engine running.
+func (d *Deployment) context() context.Context {
+	deadline := time.Now().Add(patience)
+	if end, ok := d.t.Deadline(); ok && end.Before(deadline) {
+		deadline = end.Add(-5 * time.Second)
+	}
+	ctx, cancel := context.WithDeadline(d.t.Context(), deadline)
+	d.t.Cleanup(cancel)
+	return ctx
+}
+
+// Apply applies, and returns what it changed. That costs less than a Plan and then an Apply.
+func (d *Deployment) Apply(args ...string) terraform.Changes {
+	d.t.Helper()
+	changes, failure := d.Start(args...).Wait()
+	if failure != "" {
+		d.t.Fatal(failure)
+	}
+	return changes
+}
+
+// TryApply applies, and returns the text of the errors: empty if there are none.
+func (d *Deployment) TryApply(args ...string) string {
+	d.t.Helper()
+	_, failure := d.Start(args...).Wait()
+	return failure
+}
+
+// Destroy destroys everything, and returns what that was.
+func (d *Deployment) Destroy(args ...string) terraform.Changes {
+	d.t.Helper()
+	return d.Apply(append([]string{"-destroy"}, args...)...)
+}
+
+// TryDestroy is [Deployment.TryApply] for destroying.
+func (d *Deployment) TryDestroy(args ...string) string {
+	d.t.Helper()
+	return d.TryApply(append([]string{"-destroy"}, args...)...)
+}
+
+// Plan returns what an apply would change, with the attributes that differ.
+func (d *Deployment) Plan(args ...string) terraform.Changes {
+	d.t.Helper()
+	plan, err := d.runner.Plan(d.context(), args...)
+	check(d.t, err)
+	d.logChanges("plan", args, plan.Changes)
+	return plan.Changes
+}
+
+// TryPlan plans, and returns the text of the errors: empty if there are none.
+func (d *Deployment) TryPlan(args ...string) string {
+	d.t.Helper()
+	_, err := d.runner.Plan(d.context(), args...)
+	return d.failure(err)
+}
+
+// Settles ends the test unless the plan is empty.
+func (d *Deployment) Settles(args ...string) {
+	d.t.Helper()
+	if changes := d.Plan(args...); len(changes) > 0 {
+		d.t.Fatalf("stack %s has not settled: the plan above is not empty", d.name)
+	}
+}
+
+// Validate ends the test unless the engine and the provider find the configuration valid.
+func (d *Deployment) Validate() {
+	d.t.Helper()
+	_, err := d.runner.Validate(d.context())
+	check(d.t, err)
+}
+
+// StateRm forgets resources without destroying them.
+func (d *Deployment) StateRm(addresses ...string) {
+	d.t.Helper()
+	check(d.t, d.runner.StateRm(d.context(), addresses...))
+}
+
+// Output returns an output that is a string.
+func (d *Deployment) Output(name string) string {
+	d.t.Helper()
+	var value string
+	d.DecodeOutput(name, &value)
+	return value
+}
+
+// DecodeOutput reads an output of any type, as json.Unmarshal does.
+func (d *Deployment) DecodeOutput(name string, into any) {
+	d.t.Helper()
+	outputs, err := d.runner.Outputs(d.context())
+	check(d.t, err)
+	if outputs[name] == nil {
+		d.t.Fatalf("stack %s has no output %q", d.name, name)
+	}
+	check(d.t, json.Unmarshal(outputs[name], into))
+}
+
+// Resources returns the attributes of each resource and data source in the state, by address.
+func (d *Deployment) Resources() map[string]map[string]any {
+	d.t.Helper()
+	state, err := d.runner.State(d.context())
+	check(d.t, err)
+	resources := map[string]map[string]any{}
+	var add func(*tfjson.StateModule)
+	add = func(module *tfjson.StateModule) {
+		for _, r := range module.Resources {
+			if r.DeposedKey == "" {
+				resources[r.Address] = r.AttributeValues
+			}
+		}
+		for _, child := range module.ChildModules {
+			add(child)
+		}
+	}
+	if state.Values != nil {
+		add(state.Values.RootModule)
+	}
+	return resources
+}
+
+// Attribute returns a top-level attribute from the state, such as an id, as text.
+func (d *Deployment) Attribute(address, name string) string {
+	d.t.Helper()
+	value := d.Resources()[address][name]
+	if value == nil {
+		d.t.Fatalf("the state of stack %s has no %s.%s", d.name, address, name)
+	}
+	return fmt.Sprint(value)
+}
+
+// failure returns the errors that the engine reported. Any other trouble, such as a hang, ends the test.
+func (d *Deployment) failure(err error) string {
+	d.t.Helper()
+	if reported := (*terraform.Error)(nil); errors.As(err, &reported) {
+		return reported.Error()
+	}
+	check(d.t, err)
+	return ""
+}
+
+func (d *Deployment) logChanges(command string, args []string, changes terraform.Changes) {
+	d.t.Helper()
+	d.t.Log(strings.TrimSpace(fmt.Sprintf("%s: %s: %d changes\n%s",
+		d.name, strings.Join(append([]string{command}, args...), " "), len(changes), changes)))
+}

@@ -1,0 +1,91 @@
+package scenarios
+
+import (
+	"strings"
+	"testing"
+
+	acmtypes "github.com/aws/aws-sdk-go-v2/service/acm/types"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/sandbox/localaws"
+	"github.com/steady/steady/test/internal/scenario"
+)
+
+// liveCertificate deploys a certificate under a listener, and synthesizes the edit that adds a name to it.
+func liveCertificate(t *testing.T) *scenario.Scenario {
+	t.Helper()
+	s := scenario.New(t)
+	zones := zoneList{existingZone(t, s, s.Clients, "example.com")}
+	synth := func(names ...string) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			addListener(stack, addCertificate(stack, "site", zones, names...).ARN())
+		})
+	}
+	synth("example.com")
+	s.Apply()
+	synth("example.com", "www.example.com")
+	return s
+}
+
+func TestACertificateEditThatStopsPartWayIsFinishedByTheNextDeploy(t *testing.T) {
+	for name, stop := range map[string]struct {
+		service, action string
+		kill            bool
+	}{
+		"fails after the certificate":  {"route53", "ChangeResourceRecordSets", false},
+		"killed after the certificate": {"route53", "ChangeResourceRecordSets", true},
+		"fails after the records":      {"elasticloadbalancing", "ModifyListener", false},
+		"killed after the records":     {"elasticloadbalancing", "ModifyListener", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := liveCertificate(t)
+			if stop.kill {
+				hold := s.Cloud.Hold(stop.service, stop.action, 1)
+				run := s.Start()
+				run.Until(hold.Arrived())
+				run.Kill()
+				hold.Drop()
+			} else {
+				s.Cloud.Fail(stop.service, stop.action, 1)
+				if failure := s.TryApply(); !strings.Contains(failure, localaws.FailureCode) {
+					t.Fatalf("the apply's failure is %q", failure)
+				}
+			}
+			s.Apply()
+			s.Settles()
+			wantRecords(t, s, s.Clients, byZone{"example.com": {"example.com", "www.example.com"}})
+			wantNoGapFor(t, s, "example.com", "www.example.com")
+
+			// A killed Terraform may not have saved the certificate that it had requested.
+			all, used := certificatesIn(t, s, s.Clients, scenario.Region), listenerCertificate(t, s)
+			if len(all) != 1 && !stop.kill {
+				t.Errorf("%d certificates are left", len(all))
+			}
+			for _, cert := range all {
+				if len(cert.SubjectAlternativeNames) != 2 || *cert.CertificateArn == used && cert.Status != acmtypes.CertificateStatusIssued {
+					t.Errorf("the certificate of %v is left, and is %s", cert.SubjectAlternativeNames, cert.Status)
+				}
+			}
+		})
+	}
+}
+
+// Terraform taints a record that was written but not seen to take effect, and would replace it: under a
+// create_before_destroy consumer, that deletes it. The manual gives this way out.
+func TestATaintedRecordIsKeptByForgettingItFirst(t *testing.T) {
+	s := liveCertificate(t)
+	const record = `aws_route53_record.acm_validation_example_com["www.example.com"]`
+	s.Cloud.Fail("route53", "GetChange", 1)
+	if failure := s.TryApply(); !strings.Contains(failure, localaws.FailureCode) {
+		t.Fatalf("the apply's failure is %q", failure)
+	}
+	if s.Plan().Destructive().Of(record).Action == "" {
+		t.Fatal("the record is not tainted")
+	}
+	s.StateRm(record)
+	s.Apply()
+	wantIssued(t, s, scenario.Region, "example.com www.example.com")
+	wantNoGapFor(t, s, "example.com", "www.example.com")
+	s.Settles()
+}
