@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 	"strings"
+
+	"github.com/steady/steady/internal/account"
 )
 
 const (
@@ -62,19 +64,10 @@ func validationOption(domain *value, account string) *value {
 		put(newScalar("resource_record_value"), field("value"))
 }
 
-// account tells apart resources whose providers sign in differently. Providers that differ only in region agree.
+// account names the account that the block's provider signs in to.
 func (b *block) account() string {
-	alias := strings.TrimPrefix(strings.TrimPrefix(fmt.Sprint(b.raw["provider"]), "aws"), ".")
-	for _, p := range b.stack.providers {
-		if own, _ := p["alias"].(string); own == alias || own == "" && !b.has("provider") {
-			if role, ok := dig(p, "assume_role", "role_arn").(string); ok {
-				account, _, _ := strings.Cut(role, ":role/")
-				return account
-			}
-			return fmt.Sprint(p["profile"], p["access_key"], p["allowed_account_ids"])
-		}
-	}
-	return fmt.Sprint(nil, nil, nil)
+	provider, _ := b.raw["provider"].(string)
+	return account.Of(b.stack.providers[strings.TrimPrefix(strings.TrimPrefix(provider, "aws"), ".")])
 }
 
 // validationRecords returns the Route 53 records whose names come from validation options.

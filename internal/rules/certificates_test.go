@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -184,4 +185,27 @@ func TestValidationRecordShared(t *testing.T) {
 		{"grouped by base name", wildcard.with(record("c", `"for_each": "${{for o in OPTIONS : trimprefix(o.domain_name, '*.') => o...}}", "name": "${each.value[0].resource_record_name}"`)), "", ""},
 		{"the first name repeated among the others", cert("c", `["example.com"]`).with(record("c", documented)), "", ""},
 	})
+}
+
+func TestOnlyTheRecordsPassedInAreOurs(t *testing.T) {
+	const a, b = "aws_route53_record.acm_validation_a", "aws_route53_record.acm_validation_b"
+	stack := cert("c", `[]`)
+	for _, name := range []string{"acm_validation_a", "acm_validation_b"} {
+		stack["local."+name] = `"${{for o in aws_acm_certificate.c.domain_validation_options : o.domain_name => o}}"`
+		stack = stack.with(record(name, `"for_each": "${local.`+name+`}", "name": "${each.value.resource_record_name}"`))
+	}
+	for name, test := range map[string]struct{ ours, want []string }{
+		"both are ours":            {[]string{a, b}, nil},
+		"a look-alike after ours":  {[]string{a}, []string{b}},
+		"a look-alike before ours": {[]string{b}, []string{a}},
+		"two look-alikes":          {[]string{"aws_route53_record.absent"}, []string{b}},
+	} {
+		var got []string
+		for _, f := range Check(stack.config(t), test.ours...) {
+			got = append(got, f.Address)
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%s: got findings for %q, want %q", name, got, test.want)
+		}
+	}
 }

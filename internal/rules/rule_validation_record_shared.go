@@ -11,7 +11,7 @@ const giveOneOwner = "give each record one owner: one resource for the zone, key
 var validationRecordShared = Rule{ID: "validation-record-shared", check: func(s *stack, r *report) {
 	records := slices.DeleteFunc(s.validationRecords(), func(in *instance) bool { return in.argument("name").byPosition })
 	// The library's own records come first, so that a finding is about the hand-written rival.
-	slices.SortStableFunc(records, func(a, b *instance) int { return cmp.Compare(isOurs(b.block), isOurs(a.block)) })
+	slices.SortStableFunc(records, func(a, b *instance) int { return cmp.Compare(answerOf(b.ours), answerOf(a.ours)) })
 	reportSameNames(records, r)
 	reportHiddenNames(records, r)
 }}
@@ -32,7 +32,7 @@ func reportSameNames(records []*instance, r *report) {
 		exact := place{key.account, key.base, zoneOf(in)}
 		owner := cmp.Or(inZone[exact], anywhere[key])
 		inZone[exact], anywhere[key] = cmp.Or(inZone[exact], in), cmp.Or(anywhere[key], in)
-		if owner == nil || isOurs(in.block) == yes || owner.block == in.block && owner.branch != in.branch {
+		if owner == nil || in.ours || owner.block == in.block && owner.branch != in.branch {
 			continue
 		}
 
@@ -65,18 +65,11 @@ func reportHiddenNames(records []*instance, r *report) {
 			rival, firstHidden[z] = first[z], cmp.Or(rival, in)
 		}
 		first[z] = cmp.Or(first[z], in)
-		if rival != nil && rival.block != in.block && isOurs(in.block) == no {
+		if rival != nil && rival.block != in.block && !in.ours {
 			r.unsure(in.block, "name", "whether %s writes one of these validation records too, as a token hides the "+
 				"domain names; if so, %s", rival.name(), giveOneOwner)
 		}
 	}
-}
-
-// isOurs reports whether b holds the records of ValidatedCertificates. Those have one owner each: a second such
-// resource in a zone is for another account, which its user has said even where the providers do not show it.
-func isOurs(b *block) answer {
-	name := strings.TrimPrefix(b.address, dnsRecord+".")
-	return answerOf(strings.HasPrefix(name, "acm_validation_") && b.raw["for_each"] == "${local."+name+"}")
 }
 
 // A zone is known by its id or by its name. It is zero if not even a spelling of either is known.

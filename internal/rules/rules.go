@@ -47,8 +47,15 @@ type Finding struct {
 
 // Check applies every rule to a stack's JSON, as encoding/json decodes it. It returns at most one finding for each
 // rule and block, in a fixed order, and takes malformed input without complaint: that is for Terraform to report.
-func Check(config map[string]any) []Finding {
+//
+// ownRecords are the addresses of the validation records that the constructs declared.
+func Check(config map[string]any, ownRecords ...string) []Finding {
 	s := newStack(config)
+	for _, address := range ownRecords {
+		if b := s.byAddress[address]; b != nil {
+			b.ours = true
+		}
+	}
 	var findings []Finding
 	for _, rule := range All() {
 		r := report{rule: rule, index: map[*block]int{}}

@@ -17,7 +17,7 @@ type stack struct {
 	blocks    []*block // in order of address
 	byAddress map[string]*block
 	byType    map[string][]*block
-	providers []map[string]any // the configurations of the AWS provider
+	providers map[string]map[string]any // the AWS provider's blocks, by alias
 	// steps is what is left of the allowance for loops, which nested ones could otherwise spend without end.
 	steps int
 	// inherited maps a block to the one whose create_before_destroy it has, and underModule to a module above it.
@@ -30,6 +30,9 @@ type block struct {
 	// typ is a resource's type, "data." and a data source's, or "module", "output", "var" or "local".
 	typ, address, path string
 	raw                map[string]any
+	// ours is set on the records of ValidatedCertificates. Those have one owner each: a second such resource in a
+	// zone is for another account, which its user has said even where the providers do not show it.
+	ours bool
 
 	// The rest is worked out on first use.
 	body      map[string]*expr.Node
@@ -51,7 +54,7 @@ type instance struct {
 }
 
 func newStack(config map[string]any) *stack {
-	s := &stack{byAddress: map[string]*block{}, byType: map[string][]*block{}}
+	s := &stack{byAddress: map[string]*block{}, byType: map[string][]*block{}, providers: map[string]map[string]any{}}
 	for section, prefix := range map[string]string{"resource": "", "data": "data."} {
 		for _, types := range expr.Objects(config[section]) {
 			for typ, named := range types {
@@ -68,7 +71,10 @@ func newStack(config map[string]any) *stack {
 		}
 	}
 	for _, providers := range expr.Objects(config["provider"]) {
-		s.providers = append(s.providers, expr.Objects(providers["aws"])...)
+		for _, provider := range expr.Objects(providers["aws"]) {
+			alias, _ := provider["alias"].(string)
+			s.providers[alias] = provider
+		}
 	}
 	s.placeOutputs(dig(config, "//", "outputs"), "")
 	for _, address := range slices.Sorted(maps.Keys(s.byAddress)) {
