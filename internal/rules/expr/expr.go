@@ -1,14 +1,11 @@
 // Package expr reads the expressions in Terraform's JSON syntax. It keeps the structure that the guard's rules ask
 // about and checks nothing: what it cannot read becomes an Opaque node, and Terraform is left to complain.
-//
-// HashiCorp's own parser would do, but every stack that imports the library would have to build it.
 package expr
 
 import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Kind is the form of a Node.
@@ -138,18 +135,6 @@ func Objects(v any) []map[string]any {
 		return all
 	}
 	return nil
-}
-
-// Parse reads a string of Terraform's JSON syntax: text with ${...} in it.
-func Parse(source string) *Node {
-	if !strings.Contains(source, "${") && !strings.Contains(source, "%{") {
-		return literal(source)
-	}
-	p := parser{rest: source}
-	if n := p.template(false); !p.failed {
-		return n
-	}
-	return &Node{}
 }
 
 func literal(text string) *Node { return &Node{Kind: Literal, Text: text} }
