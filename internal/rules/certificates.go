@@ -51,7 +51,7 @@ func validationOption(domain *value, account string) *value {
 	field := func(name string) *value {
 		v := &value{marks: marks{options: true}}
 		if base.named() {
-			v.spelt(fmt.Sprintf("${%s(%s, %s)}", name, account, base.text))
+			v.writtenAs(fmt.Sprintf("${%s(%s, %s)}", name, account, base.text))
 		}
 		return v
 	}

@@ -36,7 +36,7 @@ func (s *stack) eval(n *expr.Node, sc *scope) *value {
 		if v := sc.find(n.Text); v != nil {
 			return v
 		}
-		return madeFrom().spelt("${" + n.Text + "}")
+		return madeFrom().writtenAs("${" + n.Text + "}")
 	case expr.Get:
 		if path := n.Path(); len(path) <= 3 && path != nil && sc.find(path[0]) == nil {
 			if b := s.byAddress[strings.Join(path, ".")]; b != nil {
@@ -93,7 +93,7 @@ func join(parts []*value) *value {
 				if left.kind == scalar && right.kind == scalar {
 					v.kind = scalar
 				}
-				return v.spelt(left.text + right.text)
+				return v.writtenAs(left.text + right.text)
 			})
 		})
 	}
@@ -148,7 +148,7 @@ func unknownAttribute(from *value, name string) *value {
 		v.options = false
 	}
 	if reference, ok := strings.CutSuffix(from.text, "}"); ok {
-		v.spelt(reference + "." + name + "}")
+		v.writtenAs(reference + "." + name + "}")
 	}
 	return v
 }

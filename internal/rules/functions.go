@@ -45,13 +45,13 @@ func call(name string, args []*value, expand bool) *value {
 	case "!/1":
 		return fromAnswer(first.isTrue().not())
 	case "&&/2":
-		return fromAnswer(min(first.isTrue(), args[1].isTrue()))
+		return fromAnswer(first.isTrue().and(args[1].isTrue()))
 	case "||/2":
-		return fromAnswer(max(first.isTrue(), args[1].isTrue()))
+		return fromAnswer(first.isTrue().or(args[1].isTrue()))
 	case "contains/2":
 		found := no
 		for _, item := range first.elements() {
-			found = max(found, equal(item, args[1]))
+			found = found.or(equal(item, args[1]))
 		}
 		if first.kind != list {
 			found = maybe
@@ -120,7 +120,7 @@ func unknownCall(name string, args []*value) *value {
 		}
 		texts[i] = arg.text
 	}
-	return v.spelt("${" + name + "(" + strings.Join(texts, "\x00") + ")}")
+	return v.writtenAs("${" + name + "(" + strings.Join(texts, "\x00") + ")}")
 }
 
 func callText(name string, f func([]string) string, args []*value) *value {

@@ -28,5 +28,5 @@ func (in *instance) launchTemplate() (template *instance, uses bool) {
 			}
 		}
 	}
-	return nil, max(blocks.sets("id"), blocks.sets("name")) != no
+	return nil, blocks.sets("id").or(blocks.sets("name")) != no
 }

@@ -13,7 +13,7 @@ func (b *block) reference() *value {
 	if b.value != nil {
 		return b.value
 	}
-	b.value = madeFrom().spelt("${" + b.address + "}") // also ends a cycle of references
+	b.value = madeFrom().writtenAs("${" + b.address + "}") // also ends a cycle of references
 	if b.typ == "local" {
 		b.value = b.meta("value")
 	}
@@ -44,9 +44,9 @@ func (b *block) reference() *value {
 func (in *instance) export(name string) *value {
 	self := madeFrom()
 	if in.key == nil {
-		self.spelt("${" + in.address + "}")
+		self.writtenAs("${" + in.address + "}")
 	} else if in.key.named() {
-		self.spelt("${" + in.address + "[" + in.key.text + "]}")
+		self.writtenAs("${" + in.address + "[" + in.key.text + "]}")
 	}
 	v := unknownAttribute(self, name)
 	v.of, v.attribute = in, name

@@ -16,7 +16,9 @@ var bystanders = []string{
 }
 
 // remarks are the arguments in which an ARN is only text.
-var remarks = []string{"tags", "tags_all", "description", "comment", "environment", "lifecycle", "depends_on", "for_each", "count"}
+var remarks = []string{
+	"tags", "tags_all", "description", "comment", "environment", "lifecycle", "depends_on", "for_each", "count",
+}
 
 var certificateUsedBeforeIssue = Rule{ID: "certificate-used-before-issue", check: func(s *stack, r *report) {
 	validations := map[*block][]*block{}
@@ -53,8 +55,9 @@ var certificateUsedBeforeIssue = Rule{ID: "certificate-used-before-issue", check
 }}
 
 func mayServeCertificate(typ string) bool {
-	return typ == "module" || (strings.HasPrefix(typ, "aws") || strings.HasPrefix(typ, "kubernetes_") || typ == "helm_release") &&
-		!slices.ContainsFunc(bystanders, func(prefix string) bool { return strings.HasPrefix(typ, prefix) })
+	begins := func(prefix string) bool { return strings.HasPrefix(typ, prefix) }
+	consumer := begins("aws") || begins("kubernetes_") || typ == "helm_release" || typ == "module"
+	return consumer && !slices.ContainsFunc(bystanders, begins)
 }
 
 // waitsFor reports whether b depends on one of the targets, directly or not. Past maxSearch it assumes so.

@@ -16,9 +16,9 @@ var creditModeMissing = Rule{ID: "credit-mode-missing", check: func(s *stack, r 
 	for _, in := range s.instances(machinesAndTemplates...) {
 		stated := in.setsCreditMode()
 		if template, uses := in.launchTemplate(); template != nil {
-			stated = max(stated, template.setsCreditMode())
+			stated = stated.or(template.setsCreditMode())
 		} else if uses {
-			stated = max(stated, maybe)
+			stated = stated.or(maybe)
 		}
 		if covered[in] {
 			continue

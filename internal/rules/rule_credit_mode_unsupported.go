@@ -8,7 +8,7 @@ var creditModeUnsupported = Rule{ID: "credit-mode-unsupported", check: func(s *s
 		if template, _ := in.launchTemplate(); template != nil && typ.kind == null {
 			typ = template.argument("instance_type")
 		}
-		switch min(in.setsCreditMode(), isOfKind(typ, burst.Fixed)) {
+		switch in.setsCreditMode().and(isOfKind(typ, burst.Fixed)) {
 		case yes:
 			r.found(in.block, "credit_specification", "%s has no CPU credits, so the credit mode does nothing; "+
 				"remove credit_specification, or choose a burstable type such as t3.small", show(typ, "the instance type"))

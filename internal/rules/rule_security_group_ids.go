@@ -27,7 +27,7 @@ func holdsGroupID(v *value) answer {
 	case v.kind != unknown:
 		found := no
 		for _, item := range v.items {
-			found = max(found, holdsGroupID(item))
+			found = found.or(holdsGroupID(item))
 		}
 		return found
 	case v.of != nil && strings.HasSuffix(v.of.typ, "_security_group"):

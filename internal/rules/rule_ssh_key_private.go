@@ -11,7 +11,7 @@ var sshKeyPrivate = Rule{ID: "ssh-key-private", Error: true, check: func(s *stac
 	}
 }}
 
-// isPrivateKey looks at an unknown's spelling too, which holds the literal text around its tokens.
+// isPrivateKey looks at an unknown's text too, which holds what is written around its tokens.
 func isPrivateKey(v *value) bool {
 	return v.privateKey || v.ask(func(v *value) answer { return answerOf(sshkey.IsPrivate(v.text)) }) != no
 }

@@ -9,15 +9,18 @@ import (
 // Terraform writes the new record and then deletes the old, which to Route 53 is the same one.
 var validationRecordReplaced = Rule{ID: "validation-record-replaced", check: func(s *stack, r *report) {
 	for _, in := range s.validationRecords() {
+		by := in.createdFirstBy()
 		field, cause, fix := replacementOf(in)
 		if field == "" {
-			if by := in.createdFirstBy(); by != nil && !in.ignores("zone_id") && slices.ContainsFunc(inputs(in.expressions()["zone_id"]), isModuleOutput) {
-				r.unsure(in.block, "zone_id", "whether a plan can find this module's output unknown, which with the create_before_destroy of %s "+
-					`would delete these records; write the id out, or add "zone_id" to lifecycle.ignore_changes`, by.name())
+			fromModule := slices.ContainsFunc(inputs(in.expressions()["zone_id"]), isModuleOutput)
+			if by != nil && fromModule && !in.ignores("zone_id") {
+				r.unsure(in.block, "zone_id", "whether a plan can find this module's output unknown, which with the "+
+					`create_before_destroy of %s would delete these records; write the id out, or add "zone_id" to `+
+					"lifecycle.ignore_changes", by.name())
 			}
 			continue
 		}
-		if by := in.createdFirstBy(); by != nil {
+		if by != nil {
 			r.found(in.block, field, "%s replaces these records, and with the create_before_destroy of %s Terraform "+
 				"writes each one and then deletes it as the old one, so that renewal fails; %s", cause, by.name(), fix)
 		} else if module := in.moduleAbove(); module != nil {
@@ -32,7 +35,8 @@ func replacementOf(in *instance) (field, cause, fix string) {
 	zone := in.argument("zone_id").of
 	switch {
 	case !in.ignores("name"):
-		return "name", "a new certificate", `add "name" to lifecycle.ignore_changes, write type as "CNAME", and key the records by domain name`
+		return "name", "a new certificate",
+			`add "name" to lifecycle.ignore_changes, write type as "CNAME", and key the records by domain name`
 	case in.argument("type").options && !in.ignores("type"):
 		return "type", "a new certificate", `write it as "CNAME"`
 	case dig(in.raw, "lifecycle", "replace_triggered_by") != nil:
@@ -41,7 +45,8 @@ func replacementOf(in *instance) (field, cause, fix string) {
 	case zone.argument("depends_on").given() == yes:
 		return "zone_id", "a zone lookup that depends_on puts off until the apply", "remove depends_on from " + zone.name()
 	case slices.ContainsFunc(zone.dependencies(), isManaged):
-		return "zone_id", "a zone lookup that any change to a resource in its arguments puts off until the apply", "write out the arguments of " + zone.name()
+		return "zone_id", "a zone lookup that any change to a resource in its arguments puts off until the apply",
+			"write out the arguments of " + zone.name()
 	}
 	return "", "", ""
 }

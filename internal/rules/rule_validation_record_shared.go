@@ -44,7 +44,8 @@ func reportSameNames(records []*instance, r *report) {
 				owner.name(), domain, giveOneOwner)
 		case owner.block == in.block:
 			r.found(in.block, "for_each", "two instances own the one validation record of %s, which a name shares "+
-				"with its wildcard and with other certificates, so dropping either deletes it for both; %s", domain, giveOneOwner)
+				"with its wildcard and with other certificates, so dropping either deletes it for both; %s",
+				domain, giveOneOwner)
 		case owner.branch == 0 || in.branch == 0:
 			r.found(in.block, "name", "%s also owns the validation record of %s, which is the same for every "+
 				"certificate in the account, so removing either deletes it for both; %s", owner.name(), domain, giveOneOwner)
@@ -72,7 +73,7 @@ func reportHiddenNames(records []*instance, r *report) {
 	}
 }
 
-// A zone is known by its id or by its name. It is zero if not even a spelling of either is known.
+// A zone is known by its id or by its name. It is zero if not even an expression for either is known.
 type zone struct {
 	text            string
 	byName, literal bool

@@ -3,7 +3,7 @@ package rules
 var volumeTagsConflict = Rule{ID: "volume-tags-conflict", check: func(s *stack, r *report) {
 	judge := func(machine *instance, tagged answer, volume string) {
 		const fix = "remove volume_tags, and tag each volume on its own"
-		switch min(machine.argument("volume_tags").given(), tagged) {
+		switch machine.argument("volume_tags").given().and(tagged) {
 		case yes:
 			r.found(machine.block, "volume_tags", "retags every attached volume, and %s has tags of its own, so the "+
 				"two never agree; %s", volume, fix)

@@ -26,8 +26,8 @@ const (
 // A value is as much as a synth can know of what an expression will be. It is never changed once made.
 type value struct {
 	kind kind
-	// text is a scalar's text. For an unknown it is empty, or a spelling such as "www.${var.domain}": two unknowns
-	// that are spelt the same are equal.
+	// text is a scalar's text. For an unknown it is empty, or an expression such as "www.${var.domain}": two
+	// unknowns with the same text are equal.
 	text string
 	// items are a list's elements, an object's values or a choice's alternatives.
 	items []*value
@@ -89,8 +89,8 @@ func madeFrom(sources ...*value) *value {
 	return v
 }
 
-// spelt gives a new unknown its spelling.
-func (v *value) spelt(text string) *value {
+// writtenAs gives a new unknown its text.
+func (v *value) writtenAs(text string) *value {
 	if len(text) <= maxText {
 		v.text = text
 	}
@@ -209,6 +209,12 @@ func answerOf(b bool) answer {
 
 func (a answer) not() answer { return yes - a }
 
+// and is no if either answer is, and yes only if both are.
+func (a answer) and(b answer) answer { return min(a, b) }
+
+// or is yes if either answer is, and no only if both are.
+func (a answer) or(b answer) answer { return max(a, b) }
+
 // ask puts a question to every alternative of v, and returns maybe unless they agree.
 func (v *value) ask(question func(*value) answer) answer {
 	alternatives := v.alternatives()
@@ -247,11 +253,11 @@ func (v *value) sets(argument string) answer {
 			found = get(v, newScalar(argument)).given()
 		case list:
 			for _, item := range v.items {
-				found = max(found, item.sets(argument))
+				found = found.or(item.sets(argument))
 			}
 		case unknown:
 			if found = maybe; v.typical != nil {
-				found = min(maybe, v.typical.sets(argument))
+				found = maybe.and(v.typical.sets(argument))
 			}
 		}
 		return found
@@ -273,9 +279,9 @@ func equal(a, b *value) answer {
 	same := yes
 	for i, item := range a.items {
 		if a.kind == object {
-			same = min(same, equal(item, get(b, a.keys[i])))
+			same = same.and(equal(item, get(b, a.keys[i])))
 		} else {
-			same = min(same, equal(item, b.items[i]))
+			same = same.and(equal(item, b.items[i]))
 		}
 	}
 	return same
