@@ -7,18 +7,18 @@ import (
 	"testing"
 )
 
-func TestTableGivesRatiosAndVerdicts(t *testing.T) {
+func TestTableGivesRatios(t *testing.T) {
 	got := markdown([]row{
-		compare("small", cost{0.6, 150e6}, "floor", cost{0.5, 140e6}, limits{time: 1.1, memory: 1.1}),
-		compare("free", cost{1, 1e6}, "peer", cost{4, 2e6}, limits{}),
-		growth("large", cost{5.5, 2e6}, "100", cost{1, 1e6}, cost{0.5, 1e6}, 12),
-		growth("noisy", cost{5.5, 2e6}, "100", cost{0.4, 1e6}, cost{0.5, 1e6}, 12),
+		compare("small", cost{0.6, 150e6}, "floor", cost{0.5, 140e6}),
+		compare("free", cost{1, 1e6}, "peer", cost{4, 2e6}),
+		growth("large", cost{5.5, 2e6}, "100", cost{1, 1e6}, cost{0.5, 1e6}),
+		growth("noisy", cost{5.5, 2e6}, "100", cost{0.4, 1e6}, cost{0.5, 1e6}),
 	})
 	want := []string{
-		"| small | 0.60 s, 150 MB | floor | 0.50 s, 140 MB | time 1.20, memory 1.07 | time ≤ 1.1, memory ≤ 1.1 | **no**, yes |",
-		"| free | 1.00 s, 1 MB | peer | 4.00 s, 2 MB | time 0.250, memory 0.500 |  |  |",
-		"| large | 5.50 s, 2 MB | 100 | 1.00 s, 1 MB | time 10.0 | time ≤ 12 | yes |",
-		"| noisy | 5.50 s, 2 MB | 100 | 0.40 s, 1 MB | time -50.0 | time ≤ 12 | **no** |",
+		"| small | 0.60 s, 150 MB | floor | 0.50 s, 140 MB | time 1.20, memory 1.07 |",
+		"| free | 1.00 s, 1 MB | peer | 4.00 s, 2 MB | time 0.250, memory 0.500 |",
+		"| large | 5.50 s, 2 MB | 100 | 1.00 s, 1 MB | time 10.0 |",
+		"| noisy | 5.50 s, 2 MB | 100 | 0.40 s, 1 MB | time -50.0 |",
 	}
 	if rows := strings.Split(strings.TrimSpace(got), "\n")[2:]; !slices.Equal(rows, want) {
 		t.Errorf("got\n%s\nwant the rows\n%s", got, strings.Join(want, "\n"))
@@ -59,6 +59,17 @@ func TestMemoryIsTheSumOfProcessesThatOutliveTheCommand(t *testing.T) {
 func TestAFailedCommandIsAnErrorWithItsOutput(t *testing.T) {
 	_, err := race(t.Context(), 1, command{path: "/bin/sh", args: []string{"-c", "echo $((6*7)); exit 2"}})
 	if err == nil || !strings.Contains(err.Error(), "42") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestACloneWithoutTheFirstReleaseIsAnErrorWithTheFix(t *testing.T) {
+	clone := t.TempDir()
+	if _, err := output(t.Context(), clone, "git", "init", "-q"); err != nil {
+		t.Skip(err)
+	}
+	err := unpack(t.Context(), clone, firstRelease, t.TempDir())
+	if err == nil || !strings.Contains(err.Error(), "commit b90ae60 ") || !strings.Contains(err.Error(), "--unshallow") {
 		t.Errorf("got %v", err)
 	}
 }

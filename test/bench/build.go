@@ -63,11 +63,12 @@ func (b *bench) setEnv() error {
 		return fmt.Errorf("cdktf.json: %w", err)
 	}
 	env, err := b.space.SynthEnv()
-	b.env = append(env, "CDKTF_CONTEXT_JSON="+string(project.Context), "CDKTF_OUTDIR=cdktf.out", cacheVariable+b.cacheOf(cutPeer))
+	b.env = append(env, "CDKTF_CONTEXT_JSON="+string(project.Context), "CDKTF_OUTDIR=cdktf.out",
+		cacheVariable+b.cacheOf(cutPeer))
 	return err
 }
 
-// buildPeer builds with a copy of the sandbox's go.mod that takes the bindings from their folder.
+// buildPeer builds with a copy of the test module's go.mod that takes the bindings from their folder.
 func (b *bench) buildPeer(ctx context.Context, kind string) error {
 	folder, err := b.inTestModule(ctx, "../scripts/bindings.sh", kind)
 	if err != nil {
@@ -80,18 +81,23 @@ func (b *bench) buildPeer(ctx context.Context, kind string) error {
 			return err
 		}
 	}
-	_, err = b.inTestModule(ctx, "go", "mod", "edit", "-require="+bindingsModule+"@v21.0.0", "-replace="+bindingsModule+"="+folder, module+".mod")
+	_, err = b.inTestModule(ctx, "go", "mod", "edit",
+		"-require="+bindingsModule+"@v21.0.0", "-replace="+bindingsModule+"="+folder, module+".mod")
 	if err == nil {
 		_, err = b.inTestModule(ctx, "go", "build", "-modfile="+module+".mod", "-o", b.binary(kind), "./bench/testdata/peer")
 	}
 	return err
 }
 
-// inTestModule runs a command in the sandbox's module, and returns its output.
 func (b *bench) inTestModule(ctx context.Context, args ...string) (string, error) {
+	return output(ctx, filepath.Join(b.space.Tools.Root(), "test"), args...)
+}
+
+// output runs a command in dir, and returns what it prints.
+func output(ctx context.Context, dir string, args ...string) (string, error) {
 	var out strings.Builder
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = filepath.Join(b.space.Tools.Root(), "test"), &out, os.Stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, os.Stderr
 	if err := workspace.Run(cmd); err != nil {
 		return "", fmt.Errorf("%s: %w", strings.Join(args, " "), err)
 	}

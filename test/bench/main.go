@@ -23,6 +23,7 @@ type group struct {
 
 var groups = []group{
 	{"starter", (*bench).starterRows},
+	{"release", (*bench).releaseRows},
 	{"certificates", (*bench).certificateRows},
 	{"scale", (*bench).scaleRows},
 	{"guard", (*bench).guardRows},
@@ -33,7 +34,7 @@ var groups = []group{
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
-	full := flag.Bool("full", false, "also compare with the full bindings, which take a quarter of an hour and 8 GB to generate once")
+	full := flag.Bool("full", false, "also compare with the full bindings, which take 14 minutes and 8 GB to generate")
 	runs := flag.Int("runs", 3, "runs of each large synth; a small one gets five times as many, and a plan half")
 	rows := flag.String("rows", strings.Join(namesOf(groups), ","), "the rows to measure")
 	flag.Parse()

@@ -24,14 +24,6 @@ var (
 	fullPeers = []peer{{"full bindings, indexed", "full", true}, {"full bindings, not indexed", "full", false}}
 )
 
-// target returns the limits that hold against the peer. Cut-down bindings load in no time, and have none.
-func (p peer) target(againstFull limits) limits {
-	if p.bindings != "full" {
-		return limits{}
-	}
-	return againstFull
-}
-
 func (b *bench) cacheOf(p peer) string { return filepath.Join(b.space.Dir, "packages", p.name) }
 
 func (b *bench) indexOf(p peer) []string {
@@ -70,17 +62,10 @@ func (b *bench) warm(ctx context.Context) error {
 	return nil
 }
 
-// againstPeers races one of our apps, any others, and the peers. It returns the costs of the former, and a row for each peer.
-func (b *bench) againstPeers(ctx context.Context, work string, runs int, most limits, args []any, apps ...command) (costs []cost, rows []row, err error) {
-	all := slices.Clone(apps)
+// peerRivals returns a run of each peer.
+func (b *bench) peerRivals(args ...any) (rivals []rival) {
 	for _, p := range b.peers {
-		all = append(all, b.peer(p, args...))
+		rivals = append(rivals, rival{p.name, b.peer(p, args...)})
 	}
-	if costs, err = race(ctx, runs, all...); err != nil {
-		return nil, nil, err
-	}
-	for i, p := range b.peers {
-		rows = append(rows, compare(work, costs[0], p.name, costs[len(apps)+i], p.target(most)))
-	}
-	return costs[:len(apps)], rows, nil
+	return rivals
 }

@@ -23,7 +23,10 @@ type deployment struct {
 }
 
 func (b *bench) planRows(ctx context.Context) (rows []row, err error) {
-	all := []*deployment{{app: "many", count: 100}, {app: "cut", count: 100}, {app: "many", count: 300}, {app: "cut", count: 300}}
+	all := []*deployment{
+		{app: "many", count: 100}, {app: "cut", count: 100},
+		{app: "many", count: 300}, {app: "cut", count: 300},
+	}
 	spaces := make([]*workspace.Workspace, len(all))
 	for i := range spaces {
 		if spaces[i], err = workspace.New(b.space.Tools); err != nil {
@@ -52,13 +55,13 @@ func (b *bench) planRows(ctx context.Context) (rows []row, err error) {
 	for i := 0; i < len(all); i += 2 {
 		ours, theirs := all[i], all[i+1]
 		work := fmt.Sprintf("%d certificates in one zone", ours.count)
-		rows = append(rows, compare("plan, "+work, costs[i], pattern, costs[i+1], limits{}), row{
+		rows = append(rows, compare("plan, "+work, costs[i], pattern, costs[i+1]), row{
 			work: "state, " + work, ours: fmt.Sprintf("%.2f MB", ours.stateBytes/1e6),
 			against: pattern, theirs: fmt.Sprintf("%.2f MB", theirs.stateBytes/1e6),
-			ratios: []ratio{{of: "size", value: ours.stateBytes / theirs.stateBytes}},
+			ratios: ratio("size", ours.stateBytes, theirs.stateBytes),
 		})
 	}
-	return append(rows, compare("plan, 300 certificates in one zone", costs[2], "100", costs[0], limits{time: 2.5})), nil
+	return append(rows, compare("plan, 300 certificates in one zone", costs[2], "100", costs[0])), nil
 }
 
 func (b *bench) deploy(ctx context.Context, d *deployment, space *workspace.Workspace) error {
@@ -74,7 +77,8 @@ func (b *bench) deploy(ctx context.Context, d *deployment, space *workspace.Work
 	if err != nil {
 		return err
 	}
-	runner := terraform.Runner{Engine: space.Tools.Engine(), Dir: filepath.Join(space.Dir, "cdktf.out", "stacks", "bench"), Env: env}
+	dir := filepath.Join(space.Dir, "cdktf.out", "stacks", "bench")
+	runner := terraform.Runner{Engine: space.Tools.Engine(), Dir: dir, Env: env}
 	if err := runner.Init(ctx); err != nil {
 		return err
 	}
@@ -88,6 +92,7 @@ func (b *bench) deploy(ctx context.Context, d *deployment, space *workspace.Work
 	}
 	d.stateBytes = float64(state.Size())
 	// The plan runs as a user's would, without the sandbox's tuning, and fails unless it is empty.
-	d.plan = command{path: runner.Engine, args: []string{"plan", "-no-color", "-detailed-exitcode"}, dir: runner.Dir, env: append(env, "GOGC=100")}
+	args := []string{"plan", "-no-color", "-detailed-exitcode"}
+	d.plan = command{path: runner.Engine, args: args, dir: dir, env: append(env, "GOGC=100")}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,8 +55,7 @@ func (c command) measure(ctx context.Context) (cost, string, error) {
 	took := time.Since(start)
 	if err != nil {
 		_ = cmd.Cancel()
-		text := output.String()
-		err = fmt.Errorf("%s %s: %w\n%s", filepath.Base(c.path), strings.Join(c.args, " "), err, text[max(0, len(text)-2000):])
+		err = fmt.Errorf("%s: %w\n%s", cmd, err, output.String()[max(0, output.Len()-2000):])
 	}
 	return cost{took.Seconds(), <-peak}, output.String(), err
 }
@@ -91,7 +89,7 @@ func highWater(pid int) float64 {
 	return kibibytes * 1024
 }
 
-// race runs the commands in turn, over and over, so that a slow spell of the machine falls on all alike.
+// race runs the commands in turn, over and over, so that a slow period of the machine falls on all alike.
 // It returns the median cost of each.
 func race(ctx context.Context, runs int, commands ...command) ([]cost, error) {
 	samples := make([][]cost, len(commands))

@@ -14,21 +14,44 @@ var kinds = []struct{ arg, name string }{
 	{"keys", "SSH key"},
 }
 
-const namesEach = 3
+const (
+	namesEach = 3
+	// smallRuns is how many runs a small synth gets for each of a large one.
+	smallRuns   = 5
+	starterWork = "synth, the starter stack"
+)
 
-func (b *bench) starterRows(ctx context.Context) ([]row, error) {
-	const work = "synth, the starter stack"
-	costs, rows, err := b.againstPeers(ctx, work, 5*b.runs, limits{time: 1.0 / 3, memory: 1.0 / 6}, []any{"starter"}, b.app("starter"), b.app("floor"))
+// A rival is the other side of a row.
+type rival struct {
+	name string
+	command
+}
+
+// against races one of our apps with its rivals, and returns a row for each of those.
+func against(ctx context.Context, work string, runs int, ours command, rivals ...rival) (rows []row, err error) {
+	all := []command{ours}
+	for _, r := range rivals {
+		all = append(all, r.command)
+	}
+	costs, err := race(ctx, runs, all...)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Insert(rows, 0, compare(work, costs[0], "one untyped resource", costs[1], limits{time: 1.1, memory: 1.1})), nil
+	for i, r := range rivals {
+		rows = append(rows, compare(work, costs[0], r.name, costs[i+1]))
+	}
+	return rows, nil
+}
+
+func (b *bench) starterRows(ctx context.Context) ([]row, error) {
+	rivals := append([]rival{{"one untyped resource", b.app("floor")}}, b.peerRivals("starter")...)
+	return against(ctx, starterWork, smallRuns*b.runs, b.app("starter"), rivals...)
 }
 
 func (b *bench) certificateRows(ctx context.Context) ([]row, error) {
 	args := []any{"certificates", 1000, namesEach}
-	_, rows, err := b.againstPeers(ctx, "synth, 1,000 certificates of three names", b.runs, limits{time: 0.8}, args, b.app("many", args...))
-	return rows, err
+	return against(ctx, "synth, 1,000 certificates of three names", b.runs,
+		b.app("many", args...), b.peerRivals(args...)...)
 }
 
 func (b *bench) scaleRows(ctx context.Context) (rows []row, err error) {
@@ -38,18 +61,15 @@ func (b *bench) scaleRows(ctx context.Context) (rows []row, err error) {
 		if err != nil {
 			return nil, err
 		}
-		against := fmt.Sprintf("100, less %.2f s of start-up on both", costs[2].seconds)
-		rows = append(rows, growth("synth, 1,000 "+kind.name+"s", costs[0], against, costs[1], costs[2], 12))
+		small := fmt.Sprintf("100, less %.2f s of start-up on both", costs[2].seconds)
+		rows = append(rows, growth("synth, 1,000 "+kind.name+"s", costs[0], small, costs[1], costs[2]))
 	}
 	return rows, nil
 }
 
 func (b *bench) guardRows(ctx context.Context) ([]row, error) {
-	costs, err := race(ctx, b.runs, b.app("many", "guarded", 1000), b.app("many", "unguarded", 1000))
-	if err != nil {
-		return nil, err
-	}
-	return []row{compare("synth, 1,000 hand-written resources, guarded", costs[0], "no guard", costs[1], limits{time: 1.5})}, nil
+	return against(ctx, "synth, 1,000 hand-written resources, guarded", b.runs,
+		b.app("many", "guarded", 1000), rival{"no guard", b.app("many", "unguarded", 1000)})
 }
 
 func (b *bench) callRows(ctx context.Context) (rows []row, err error) {
@@ -64,14 +84,14 @@ func (b *bench) callRows(ctx context.Context) (rows []row, err error) {
 			if err != nil {
 				return nil, err
 			}
-			r.against, r.theirs, r.ratios = "bindings", fmt.Sprint(theirs), []ratio{{of: "calls", value: ours / theirs}}
+			r.against, r.theirs, r.ratios = "bindings", fmt.Sprint(theirs), ratio("calls", ours, theirs)
 		}
 		rows = append(rows, r)
 	}
 	return rows, nil
 }
 
-// callsEach counts what Go sends to Node, requests and answers to callbacks alike, for each construct after the first few.
+// callsEach counts what Go sends to Node, requests and answers to callbacks alike, for one more construct.
 func (b *bench) callsEach(ctx context.Context, app, kind string) (float64, error) {
 	const step = 10
 	var calls [2]int

@@ -29,12 +29,14 @@ func main() {
 		certificates(stack, count, number(os.Args[3]))
 	case "instances":
 		for i := range count {
-			constructs.NewBurstableInstance(stack, fmt.Sprint("web", i), &constructs.BurstableInstanceProps{InstanceType: "t4g.nano"})
+			constructs.NewBurstableInstance(stack, fmt.Sprint("web", i),
+				&constructs.BurstableInstanceProps{InstanceType: "t4g.nano"})
 		}
 	case "keys":
 		key := stack.Node().TryGetContext(new("publicKey")).(string)
 		for i := range count {
-			constructs.NewManagedSSHKey(stack, fmt.Sprint("key", i), &constructs.ManagedSSHKeyProps{UserName: fmt.Sprint("user", i), PublicKey: key})
+			constructs.NewManagedSSHKey(stack, fmt.Sprint("key", i),
+				&constructs.ManagedSSHKeyProps{UserName: fmt.Sprint("user", i), PublicKey: key})
 		}
 	case "guarded":
 		constructs.GuardApp(app, nil)
@@ -86,14 +88,17 @@ func handWritten(stack cdktf.TerraformStack, count int) {
 			"domain_name": id + ".example.com", "validation_method": "DNS", "lifecycle": object{"create_before_destroy": true}})
 		records := add("aws_route53_record", object{
 			"for_each": "${{for o in " + *certificate.Fqn() + ".domain_validation_options : o.domain_name => o}}",
-			"zone_id":  "Z1", "name": "${each.value.resource_record_name}", "records": []any{"${each.value.resource_record_value}"},
-			"type": "CNAME", "ttl": 60, "lifecycle": object{"ignore_changes": []any{"name"}}})
+			"zone_id":  "Z1", "name": "${each.value.resource_record_name}",
+			"records": []any{"${each.value.resource_record_value}"},
+			"type":    "CNAME", "ttl": 60, "lifecycle": object{"ignore_changes": []any{"name"}}})
 		issued := add("aws_acm_certificate_validation", object{
 			"certificate_arn":         certificate.GetStringAttribute(new("arn")),
 			"validation_record_fqdns": "${[for r in " + *records.Fqn() + " : r.fqdn]}"})
 		add("aws_lb_listener", object{
-			"load_balancer_arn": "arn", "port": 443, "protocol": "HTTPS", "certificate_arn": issued.GetStringAttribute(new("certificate_arn"))})
+			"load_balancer_arn": "arn", "port": 443, "protocol": "HTTPS",
+			"certificate_arn": issued.GetStringAttribute(new("certificate_arn"))})
 		add("aws_instance", object{
-			"ami": "ami-1", "instance_type": "t3.small", "credit_specification": object{"cpu_credits": "standard"}, "tags": object{"Name": id}})
+			"ami": "ami-1", "instance_type": "t3.small", "credit_specification": object{"cpu_credits": "standard"},
+			"tags": object{"Name": id}})
 	}
 }

@@ -28,7 +28,8 @@ func main() {
 	app := cdktf.NewApp(nil)
 	stack := cdktf.NewTerraformStack(app, new("bench"))
 	provider.NewAwsProvider(stack, new("aws"), &provider.AwsProviderConfig{Region: new("eu-west-1")})
-	zoneID := route53zone.NewRoute53Zone(stack, new("zone"), &route53zone.Route53ZoneConfig{Name: new("example.com")}).ZoneId()
+	zoneID := route53zone.NewRoute53Zone(stack, new("zone"),
+		&route53zone.Route53ZoneConfig{Name: new("example.com")}).ZoneId()
 
 	if os.Args[1] == "starter" {
 		starter(stack, zoneID)
@@ -36,7 +37,8 @@ func main() {
 		defer jsii.Close() // as the other side does
 		for i := range number(os.Args[2]) {
 			domain := fmt.Sprintf("site%d.example.com", i)
-			certificate(stack, fmt.Sprint("site", i), zoneID, domain, []string{"www." + domain, "api." + domain}[:number(os.Args[3])-1])
+			others := []string{"www." + domain, "api." + domain}[:number(os.Args[3])-1]
+			certificate(stack, fmt.Sprint("site", i), zoneID, domain, others)
 		}
 	}
 	app.Synth()
@@ -51,7 +53,9 @@ func number(text string) int {
 }
 
 // certificate writes for_each as an override, which takes fewer calls across the bridge than cdktf's iterators.
-func certificate(stack cdktf.TerraformStack, id string, zoneID *string, domain string, others []string) acmcertificatevalidation.AcmCertificateValidation {
+func certificate(
+	stack cdktf.TerraformStack, id string, zoneID *string, domain string, others []string,
+) acmcertificatevalidation.AcmCertificateValidation {
 	requested := acmcertificate.NewAcmCertificate(stack, &id, &acmcertificate.AcmCertificateConfig{
 		DomainName:              &domain,
 		SubjectAlternativeNames: jsii.Strings(others...),
@@ -66,7 +70,8 @@ func certificate(stack cdktf.TerraformStack, id string, zoneID *string, domain s
 		Type:           new("${each.value.type}"),
 		ZoneId:         zoneID,
 	})
-	records.AddOverride(new("for_each"), "${{for dvo in "+*requested.Fqn()+".domain_validation_options : dvo.domain_name => "+
+	records.AddOverride(new("for_each"), "${{for dvo in "+*requested.Fqn()+".domain_validation_options : "+
+		"dvo.domain_name => "+
 		"{name = dvo.resource_record_name, record = dvo.resource_record_value, type = dvo.resource_record_type}}}")
 	validation := acmcertificatevalidation.NewAcmCertificateValidation(stack, new(id+"_validation"),
 		&acmcertificatevalidation.AcmCertificateValidationConfig{CertificateArn: requested.Arn()})
@@ -77,9 +82,10 @@ func certificate(stack cdktf.TerraformStack, id string, zoneID *string, domain s
 func starter(stack cdktf.TerraformStack, zoneID *string) {
 	site := certificate(stack, "site", zoneID, "example.com", []string{"*.example.com"})
 
-	image := dataawsssmparameter.NewDataAwsSsmParameter(stack, new("image"), &dataawsssmparameter.DataAwsSsmParameterConfig{
-		Name: new("/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-arm64"),
-	})
+	image := dataawsssmparameter.NewDataAwsSsmParameter(stack, new("image"),
+		&dataawsssmparameter.DataAwsSsmParameterConfig{
+			Name: new("/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-arm64"),
+		})
 	web := instance.NewInstance(stack, new("web"), &instance.InstanceConfig{
 		Ami:                 image.InsecureValue(),
 		InstanceType:        new("t4g.nano"),
