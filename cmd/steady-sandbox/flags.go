@@ -60,7 +60,9 @@ func parseCheck(args []string) (check.Options, error) {
 		options.Inputs = append(options.Inputs, check.Input{Name: name, Value: value})
 		return nil
 	})
-	flags.Func("var-file", "", path(func(file string) { options.Inputs = append(options.Inputs, check.Input{File: file}) }))
+	flags.Func("var-file", "", path(func(file string) {
+		options.Inputs = append(options.Inputs, check.Input{File: file})
+	}))
 	flags.Func("seed", "", path(func(dir string) { options.Seeds = append(options.Seeds, dir) }))
 	flags.BoolVar(&options.AnyVersion, "any-version", false, "")
 	flags.Func("timeout", "", func(text string) (err error) {

@@ -9,21 +9,21 @@ import (
 	"os"
 
 	"github.com/steady/steady/internal/sandbox/check"
+	"github.com/steady/steady/internal/sandbox/process"
 	"github.com/steady/steady/internal/sandbox/run"
-	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
 // refused is the exit status for a bad command line, and for a run that could not start.
 const refused = 2
 
 func main() {
-	ctx, stop := workspace.UntilInterrupted()
+	ctx, stop := process.UntilInterrupted()
 	status, err := dispatch(ctx, os.Args[1:])
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Print(usage)
 	case errors.Is(err, context.Canceled):
-		status = workspace.Interrupted
+		status = process.Interrupted
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "steady-sandbox:", err)
 		status = refused

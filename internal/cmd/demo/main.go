@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/steady/steady/internal/sandbox/demo"
-	"github.com/steady/steady/internal/sandbox/workspace"
+	"github.com/steady/steady/internal/sandbox/process"
 )
 
 func main() {
@@ -15,12 +14,12 @@ func main() {
 		fmt.Fprintln(os.Stderr, "demo: it takes no arguments; run `make demo` in the checkout")
 		os.Exit(2)
 	}
-	ctx, stop := workspace.UntilInterrupted()
+	ctx, stop := process.UntilInterrupted()
 	defer stop()
-	switch err := demo.Run(ctx, ".", os.Stdout); {
+	switch err := run(ctx, ".", os.Stdout); {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "demo: interrupted; everything that it started is stopped")
-		os.Exit(workspace.Interrupted)
+		os.Exit(process.Interrupted)
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)

@@ -2,7 +2,6 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/steady/steady/internal/sandbox/process"
 	"github.com/steady/steady/internal/sandbox/project"
 	"github.com/steady/steady/internal/sandbox/terraform"
 	"github.com/steady/steady/internal/sandbox/toolchain"
@@ -58,7 +58,7 @@ type Report struct {
 func Run(ctx context.Context, options Options, progress io.Writer) Report {
 	ctx, cancel := context.WithTimeout(ctx, options.Timeout)
 	defer cancel()
-	c := &checker{Options: options, out: progress, started: time.Now(), pending: map[string]int{}}
+	c := &checker{Options: options, progress: process.Progress(progress, time.Now()), pending: map[string]int{}}
 	err := c.run(ctx)
 	report := Report{CannotTell, fmt.Sprint(err)}
 	switch {
@@ -84,19 +84,17 @@ type checker struct {
 	projects []*project.Project
 	secrets  secrets
 
-	out     io.Writer
-	started time.Time
-	step    string
-	pending map[string]int // the resources being applied, with how often each has reported that it still is
+	progress func(line string)
+	step     string
+	pending  map[string]int // the resources being applied, with how often each has reported that it still is
 }
 
 // A target is a stack and how to run it.
 type target struct {
 	*project.Stack
-	seed     bool
-	varFiles []string // those that its project loads by itself
-	args     []string
-	runner   terraform.Runner
+	seed   bool
+	args   []string
+	runner terraform.Runner
 }
 
 func (t *target) String() string {
@@ -132,7 +130,7 @@ func (c *checker) run(ctx context.Context) error {
 		return err
 	}
 	for _, t := range targets {
-		for _, note := range t.Notes {
+		for _, note := range slices.Concat(t.Warnings, t.Notes) {
 			c.say("%s: note: %s", t, note)
 		}
 	}
@@ -161,51 +159,31 @@ func (c *checker) load(ctx context.Context, dir string, seed bool) ([]*target, e
 	c.projects = append(c.projects, p)
 	if p.IsApp() {
 		c.begin("synthesizing %s", dir)
-		env, err := c.space.SynthEnv()
-		if err != nil {
-			return nil, err
-		}
-		var output bytes.Buffer
-		cmd := p.SynthCommand(ctx, env)
-		cmd.Stdout, cmd.Stderr = &output, &output
-		if err := workspace.Run(cmd); err != nil {
-			return nil, fmt.Errorf("the synth of %s failed (%w):\n%s", dir, err, indent(output.String()))
+		if output, err := p.Synth(ctx, c.space.SynthEnv()); err != nil {
+			return nil, fmt.Errorf("the synth of %s failed (%w):\n%s", dir, err, indent(output))
 		}
 	}
 	stacks, err := p.Stacks(c.AnyVersion)
-	if err != nil {
-		return nil, err
-	}
-	varFiles, err := p.VarFiles()
 	var targets []*target
 	for _, s := range stacks {
-		targets = append(targets, &target{Stack: s, seed: seed, varFiles: varFiles})
+		targets = append(targets, &target{Stack: s, seed: seed})
 	}
 	return targets, err
 }
 
 func (c *checker) initialize(ctx context.Context, t *target) error {
 	c.begin("%s: init", t)
-	env, err := c.space.TerraformEnv()
-	if err != nil {
-		return err
-	}
-	t.runner = terraform.Runner{Engine: c.space.Tools.Engine(), Dir: t.Dir, Env: env}
-	if err := t.runner.Init(ctx); err != nil {
-		return initFailure(t, c.space.Tools.Pair, err)
-	}
-	t.runner.Env, err = c.space.QuickEnv()
-	t.runner.Env = append(t.runner.Env, variablesFromEnvironment()...)
+	t.runner = c.space.Runner(t.Dir, workspace.InputVariables()...)
 	t.runner.OnEvent = c.follow
-	return err
+	// This is what checks the provider's version.
+	fromMirror := terraform.Runner{Engine: t.runner.Engine, Dir: t.Dir, Env: c.space.TerraformEnv()}
+	return initFailure(t, c.space.Tools.Pair, fromMirror.Init(ctx))
 }
 
 func (c *checker) apply(ctx context.Context, t *target) error {
 	c.begin("%s: apply", t)
-	if _, err := t.runner.Apply(ctx, t.args...); err != nil {
-		return judge(t, "the apply", err)
-	}
-	return nil
+	_, err := t.runner.Apply(ctx, t.args...)
+	return judge(t, "the apply", err)
 }
 
 func (c *checker) planAgain(ctx context.Context, targets []*target) error {
@@ -254,7 +232,7 @@ func (c *checker) begin(format string, args ...any) {
 }
 
 func (c *checker) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(c.out, "%4.0fs  %s\n", time.Since(c.started).Seconds(), c.printable(fmt.Sprintf(format, args...)))
+	c.progress(c.printable(fmt.Sprintf(format, args...)))
 }
 
 func (c *checker) printable(text string) string {

@@ -17,7 +17,7 @@ import (
 )
 
 func declaring(variables map[string]isolation.Variable) *target {
-	return &target{Stack: &project.Stack{Name: "web", Variables: variables}}
+	return &target{Stack: &project.Stack{Name: "web", Config: &isolation.Config{Variables: variables}}}
 }
 
 func varFile(t *testing.T, name, text string) string {
@@ -32,7 +32,7 @@ func varFile(t *testing.T, name, text string) string {
 func TestEachStackGetsTheVariablesThatItDeclaresInOrder(t *testing.T) {
 	auto, given := varFile(t, "a.auto.tfvars", "a = 1\r\n"), varFile(t, "x.tfvars.json", `{"b": 2}`)
 	a, b := declaring(map[string]isolation.Variable{"a": {}}), declaring(map[string]isolation.Variable{"b": {}})
-	a.varFiles = []string{auto}
+	a.VarFiles = []string{auto}
 	inputs := []Input{{Name: "a", Value: "x y"}, {File: given}, {Name: "b"}}
 	if err := assignVariables([]*target{a, b}, inputs, &secrets{}); err != nil {
 		t.Fatal(err)
@@ -117,7 +117,7 @@ func TestOnlyTheStacksOwnFaultsCountAgainstIt(t *testing.T) {
 }
 
 func TestATimeoutNamesWhatItWaitedFor(t *testing.T) {
-	c := &checker{out: &strings.Builder{}, pending: map[string]int{}}
+	c := &checker{progress: func(string) {}, pending: map[string]int{}}
 	for _, event := range []terraform.Event{
 		{Type: "apply_start", Address: "aws_acm_certificate.site"},
 		{Type: "apply_complete", Address: "aws_acm_certificate.site"},

@@ -16,25 +16,30 @@ import (
 )
 
 const (
-	seedAdvice     = "The sandbox starts empty. If the stack relies on something that exists already, create it first with --seed DIR."
+	seedAdvice = "The sandbox starts empty. If the stack relies on something that exists already, " +
+		"create it first with --seed DIR."
 	variableAdvice = "Set variables with --var NAME=VALUE, --var-file FILE or TF_VAR_NAME."
 	modelAdvice    = "The local AWS does not model a call that this needs."
 )
 
 var (
-	badVariable = regexp.MustCompile(`^(No value for required variable|Invalid value for (input )?variable|Required variable not set)`)
-	notModelled = regexp.MustCompile(`(?i)api error NotModelled|StatusCode: 5\d\d|not ?(yet |been )?implemented|deserialization failed`)
-	notFound    = regexp.MustCompile(`(?i)no matching|no results|empty result|couldn't find|not ?found|NoSuch|does not exist|\bno .* (found|match)`)
-	badVersion  = regexp.MustCompile(`Failed to (query available|resolve) provider packages|(Unsupported|Incompatible) \w+ Core version`)
+	badVariable = regexp.MustCompile(
+		`^(No value for required variable|Invalid value for (input )?variable|Required variable not set)`)
+	notModelled = regexp.MustCompile(
+		`(?i)api error NotModelled|StatusCode: 5\d\d|not ?(yet |been )?implemented|deserialization failed`)
+	notFound = regexp.MustCompile(
+		`(?i)no matching|no results|empty result|couldn't find|not ?found|NoSuch|does not exist|\bno .* (found|match)`)
+	badVersion = regexp.MustCompile(
+		`Failed to (query available|resolve) provider packages|(Unsupported|Incompatible) \w+ Core version`)
 )
 
-// judge turns a failed command into an error that is [unsettled] if any of its causes is the stack's own.
+// judge turns the error of a command, if any, into one that is [unsettled] if any of its causes is the stack's own.
 func judge(t *target, what string, err error) error {
 	failure, ran := errors.AsType[*terraform.Error](err)
 	if !ran {
 		return err
 	}
-	lines := []string{fmt.Sprintf("%s of %s failed:", what, t), indent(strings.TrimPrefix(failure.Text, "exit status 1\n"))}
+	lines := []string{fmt.Sprintf("%s of %s failed:", what, t), indent(failure.Text)}
 	atFault := false
 	for _, d := range failure.Diagnostics {
 		advice, excused := excuse(d)
@@ -106,8 +111,8 @@ func timeoutReason(limit time.Duration, step string, pending map[string]int) str
 		certificate = certificate || strings.HasPrefix(address, "aws_acm_certificate_validation.")
 	}
 	if certificate {
-		text += "\nA certificate is issued only when each of its validation records stands in the public zone that answers for" +
-			"\nthe name. Look for a record that is missing, in the wrong zone, or left to another DNS host."
+		text += "\nA certificate is issued only when each of its validation records stands in the public zone" +
+			" that answers for\nthe name. Look for a record that is missing, in the wrong zone, or left to another DNS host."
 	}
 	return text + "\nTo wait longer, raise --timeout."
 }

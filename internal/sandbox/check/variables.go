@@ -11,6 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclparse"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
 // An Input is a file of variables if File is set, or else one variable.
@@ -24,12 +26,12 @@ func assignVariables(targets []*target, inputs []Input, hidden *secrets) error {
 	declared := map[string]bool{}
 	for _, t := range targets {
 		values := map[string][]string{}
-		for _, entry := range variablesFromEnvironment() {
+		for _, entry := range workspace.InputVariables() {
 			name, value, _ := strings.Cut(strings.TrimPrefix(entry, "TF_VAR_"), "=")
 			values[name] = textsOfArgument(value)
 		}
 		var all []Input
-		for _, file := range t.varFiles {
+		for _, file := range t.VarFiles {
 			all = append(all, Input{File: file})
 		}
 		for _, input := range append(all, inputs...) {
@@ -53,14 +55,11 @@ func assignVariables(targets []*target, inputs []Input, hidden *secrets) error {
 	}
 	for _, input := range inputs {
 		if input.File == "" && !declared[input.Name] {
-			return fmt.Errorf("--var %s: no stack declares that variable; they declare %q", input.Name, slices.Sorted(maps.Keys(declared)))
+			return fmt.Errorf("--var %s: no stack declares that variable; they declare %q",
+				input.Name, slices.Sorted(maps.Keys(declared)))
 		}
 	}
 	return nil
-}
-
-func variablesFromEnvironment() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "TF_VAR_") })
 }
 
 // readVarFile adds the texts in each of a file's values to values, and returns the file's absolute path.

@@ -5,7 +5,6 @@
 package isolation
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,7 +14,9 @@ import (
 
 // A Config is the configuration in one folder.
 type Config struct {
-	// Refusals name everything in it that could reach beyond the sandbox, or that cannot be screened.
+	// Dir is the folder.
+	Dir string
+	// Refusals name everything in it that could reach beyond the sandbox, or that cannot be inspected.
 	Refusals []string
 	// Notes say where the isolated configuration will differ from the user's in a way that may matter.
 	Notes []string
@@ -26,7 +27,6 @@ type Config struct {
 	// Reads are the states that it reads. Whether they belong to the same app is for the caller to judge.
 	Reads []StateRead
 
-	dir       string
 	files     []file
 	settings  []*object       // the bodies of terraform blocks
 	providers []*object       // the bodies of provider blocks
@@ -47,7 +47,7 @@ type file struct {
 	root *object
 }
 
-// labelCounts lists the top-level blocks that the screening knows.
+// labelCounts lists the top-level blocks that the rules know.
 var labelCounts = map[string]int{
 	"terraform": 0, "locals": 0, "moved": 0, "removed": 0, "import": 0,
 	"provider": 1, "variable": 1, "output": 1, "module": 1, "check": 1,
@@ -60,14 +60,15 @@ func IsConfig(name string) bool {
 	return !strings.HasPrefix(name, ".") && (ext == ".tf" || ext == ".tofu")
 }
 
-// Read screens the configuration in dir. It changes nothing.
+// Read inspects the configuration in dir. It changes nothing.
 func Read(dir string) (*Config, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{dir: dir, Variables: map[string]Variable{}, allowed: map[string]bool{"aws": true, "terraform": true}}
+	c := &Config{Dir: dir, Variables: map[string]Variable{}, allowed: map[string]bool{"aws": true, "terraform": true}}
 	c.State = c.locate("local", &object{})
+	var overrides []file
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() || !IsConfig(name) {
@@ -86,29 +87,25 @@ func Read(dir string) (*Config, error) {
 			c.refuse(name, "%v", err)
 			continue
 		}
-		c.files = append(c.files, file{name, root})
+		if strings.HasSuffix("_"+name, "_override.tf.json") {
+			overrides = append(overrides, file{name, root})
+		} else {
+			c.files = append(c.files, file{name, root})
+		}
 	}
-	// Terraform reads override files last.
-	slices.SortStableFunc(c.files, func(a, b file) int { return cmp.Compare(a.rank(), b.rank()) })
+	c.files = append(c.files, overrides...) // Terraform reads them last
 
 	blocks := c.topLevel()
 	// The terraform blocks go first: they say what the providers' local names stand for.
 	for _, b := range blocks {
 		if b.kind == "terraform" {
-			c.screenSettings(b)
+			c.inspectSettings(b)
 		}
 	}
 	for _, b := range blocks {
-		c.screen(b)
+		c.inspect(b)
 	}
 	return c, nil
-}
-
-func (f file) rank() int {
-	if f.name == "override.tf.json" || strings.HasSuffix(f.name, "_override.tf.json") {
-		return 1
-	}
-	return 0
 }
 
 func (c *Config) topLevel() []block {
@@ -118,7 +115,7 @@ func (c *Config) topLevel() []block {
 			labels, known := labelCounts[m.name]
 			switch {
 			case known:
-				blocks = append(blocks, c.blocks(f.name, m, labels)...)
+				blocks = append(blocks, c.blocks(f.name, m.name, labels, m.value)...)
 			case m.name != comment:
 				c.refuse(f.name, "%q is not a kind of block that the sandbox knows", m.name)
 			}
@@ -130,11 +127,14 @@ func (c *Config) topLevel() []block {
 // comment is the name of a member that Terraform skips in a block's body.
 const comment = "//"
 
-// blocks unpacks m, and refuses it if it has no shape that Terraform accepts.
-func (c *Config) blocks(where string, m member, labels int) []block {
-	blocks, err := unpack(m, labels)
-	if err != nil {
-		c.refuse(where, "%s: %v", m.name, err)
+// blocks unpacks the blocks of one kind, and refuses a value that has no shape that Terraform accepts.
+func (c *Config) blocks(where, kind string, labels int, values ...any) (blocks []block) {
+	for _, value := range values {
+		more, err := unpack(block{kind: kind}, value, labels)
+		if err != nil {
+			c.refuse(where, "%s: %v", kind, err)
+		}
+		blocks = append(blocks, more...)
 	}
 	return blocks
 }

@@ -149,7 +149,7 @@ func TestIsolate(t *testing.T) {
 			if err := c.Isolate(Options{State: "new", AnyVersion: tt.anyVersion}); err != nil {
 				t.Fatal(err)
 			}
-			text, err := os.ReadFile(filepath.Join(c.dir, "main.tf.json"))
+			text, err := os.ReadFile(filepath.Join(c.Dir, "main.tf.json"))
 			if err != nil {
 				t.Fatal(err)
 			}

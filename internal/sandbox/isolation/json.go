@@ -67,10 +67,7 @@ func decode(decoder *json.Decoder) (any, error) {
 func (o *object) MarshalJSON() ([]byte, error) {
 	var pairs [][]byte
 	for _, m := range o.members {
-		name, err := json.Marshal(m.name)
-		if err != nil {
-			return nil, err
-		}
+		name, _ := json.Marshal(m.name) // a string always can be
 		value, err := json.Marshal(m.value)
 		if err != nil {
 			return nil, err
@@ -80,12 +77,20 @@ func (o *object) MarshalJSON() ([]byte, error) {
 	return slices.Concat([]byte("{"), bytes.Join(pairs, []byte(",")), []byte("}")), nil
 }
 
+// all returns every value of name.
+func (o *object) all(name string) (values []any) {
+	for _, m := range o.members {
+		if m.name == name {
+			values = append(values, m.value)
+		}
+	}
+	return values
+}
+
 // get returns the last value of name, or nil.
 func (o *object) get(name string) any {
-	for _, m := range slices.Backward(o.members) {
-		if m.name == name {
-			return m.value
-		}
+	if values := o.all(name); len(values) > 0 {
+		return values[len(values)-1]
 	}
 	return nil
 }
@@ -94,11 +99,6 @@ func (o *object) get(name string) any {
 func (o *object) text(name string) string {
 	s, _ := o.get(name).(string)
 	return s
-}
-
-// has reports whether any member of that name says something.
-func (o *object) has(name string) bool {
-	return slices.ContainsFunc(o.members, func(m member) bool { return m.name == name && !blank(m.value) })
 }
 
 func (o *object) remove(names ...string) {
@@ -148,12 +148,8 @@ type block struct {
 	body   *object
 }
 
-// unpack returns the blocks that a member stands for, given how many labels its kind takes.
-func unpack(m member, labels int) ([]block, error) {
-	return unpackUnder(block{kind: m.name}, m.value, labels)
-}
-
-func unpackUnder(parent block, value any, labels int) ([]block, error) {
+// unpack returns the blocks that value stands for, below the labels of parent, given how many more they take.
+func unpack(parent block, value any, labels int) ([]block, error) {
 	var blocks []block
 	if labels > 0 {
 		level, err := merge(value)
@@ -162,7 +158,7 @@ func unpackUnder(parent block, value any, labels int) ([]block, error) {
 		}
 		for _, m := range level.members {
 			child := block{kind: parent.kind, labels: append(slices.Clone(parent.labels), m.name)}
-			more, err := unpackUnder(child, m.value, labels-1)
+			more, err := unpack(child, m.value, labels-1)
 			if err != nil {
 				return nil, err
 			}

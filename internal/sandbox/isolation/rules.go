@@ -6,13 +6,15 @@ import (
 	"strings"
 )
 
+const runsTemplate = "its template cannot be screened, and can run code"
+
 // outwardTypes are the AWS provider's types that do more than call an AWS API.
 var outwardTypes = map[string]string{
 	"aws_ip_ranges":                "it downloads from the internet",
 	"aws_lambda_invocation":        "it runs code, which could reach anything",
-	"aws_cloudformation_stack":     "its template cannot be screened, and can run code",
-	"aws_cloudformation_stack_set": "its template cannot be screened, and can run code",
-	"aws_serverlessapplicationrepository_cloudformation_stack": "its template cannot be screened, and can run code",
+	"aws_cloudformation_stack":     runsTemplate,
+	"aws_cloudformation_stack_set": runsTemplate,
+	"aws_serverlessapplicationrepository_cloudformation_stack": runsTemplate,
 }
 
 // The arguments of an aws provider block, by what the sandbox does with them.
@@ -43,53 +45,51 @@ var (
 	}
 )
 
-var allowedSources = []string{"aws", "hashicorp/aws", "registry.terraform.io/hashicorp/aws", "terraform.io/builtin/terraform"}
+var allowedSources = []string{
+	"aws", "hashicorp/aws", "registry.terraform.io/hashicorp/aws", "terraform.io/builtin/terraform",
+}
 
 const onlyAWS = "the sandbox has only hashicorp/aws, and another provider would act on the real world"
 
-func (c *Config) screen(b block) {
+func (c *Config) inspect(b block) {
 	switch b.kind {
 	case "variable":
 		c.declare(b)
 	case "provider":
-		c.screenProvider(b)
+		c.inspectProvider(b)
 	case "resource", "data", "ephemeral":
-		c.screenResource(b)
+		c.inspectResource(b)
 	case "module":
 		c.refuse(b.address(), "a module's contents cannot be screened; check its resources in a stack of their own")
 	case "action":
 		c.refuse(b.address(), "an action can run code, which could reach anything")
 	case "import":
-		c.screenProviderArgument("import of "+b.body.text("to"), b.body)
+		c.inspectProviderArgument("import of "+b.body.text("to"), b.body)
 	case "removed":
-		c.screenProvisioners("removed "+b.body.text("from"), b.body)
+		c.inspectProvisioners("removed "+b.body.text("from"), b.body)
 	case "check":
-		for _, m := range b.body.members {
-			if m.name == "data" {
-				for _, scoped := range c.blocks(b.address(), m, 2) {
-					c.screenResource(scoped)
-				}
-			}
+		for _, scoped := range c.blocks(b.address(), "data", 2, b.body.all("data")...) {
+			c.inspectResource(scoped)
 		}
 	}
 }
 
-func (c *Config) screenSettings(b block) {
+func (c *Config) inspectSettings(b block) {
 	c.settings = append(c.settings, b.body)
 	for _, m := range b.body.members {
 		switch m.name {
 		case comment, "required_version", "experiments", "provider_meta":
 		case "backend":
-			for _, backend := range c.blocks("terraform", m, 1) {
+			for _, backend := range c.blocks("terraform", m.name, 1, m.value) {
 				c.State = c.locate(backend.labels[0], backend.body)
 			}
 		case "cloud":
-			for _, cloud := range c.blocks("terraform", m, 0) {
+			for _, cloud := range c.blocks("terraform", m.name, 0, m.value) {
 				c.State = c.locate("remote", cloud.body)
 			}
 		case "required_providers":
-			for _, required := range c.blocks("terraform", m, 0) {
-				c.screenRequired(required.body)
+			for _, required := range c.blocks("terraform", m.name, 0, m.value) {
+				c.inspectRequired(required.body)
 			}
 		default:
 			c.refuse("terraform", "%q is not a setting that the sandbox knows", m.name)
@@ -97,34 +97,30 @@ func (c *Config) screenSettings(b block) {
 	}
 }
 
-func (c *Config) screenRequired(body *object) {
+func (c *Config) inspectRequired(body *object) {
 	c.required = append(c.required, body)
 	for _, m := range body.members {
 		if m.name == comment {
 			continue
 		}
-		var sources []string
+		var sources []any
 		if entry, ok := m.value.(*object); ok {
-			for _, field := range entry.members {
-				if field.name == "source" {
-					sources = append(sources, fmt.Sprint(field.value))
-				}
-			}
+			sources = entry.all("source")
 		}
 		if len(sources) == 0 && m.name != "terraform" {
-			sources = []string{"hashicorp/" + m.name}
+			sources = []any{"hashicorp/" + m.name}
 		}
 		c.allowed[m.name] = true
 		for _, source := range sources {
-			if !slices.Contains(allowedSources, strings.ToLower(source)) {
+			if !slices.Contains(allowedSources, strings.ToLower(fmt.Sprint(source))) {
 				c.allowed[m.name] = false
-				c.refuse("provider "+m.name, "its source is %s; %s", source, onlyAWS)
+				c.refuse("provider "+m.name, "its source is %v; %s", source, onlyAWS)
 			}
 		}
 	}
 }
 
-func (c *Config) screenProvider(b block) {
+func (c *Config) inspectProvider(b block) {
 	what := "provider " + b.labels[0]
 	if alias := b.body.text("alias"); alias != "" {
 		what += "." + alias
@@ -143,9 +139,9 @@ func (c *Config) screenProvider(b block) {
 		case refusedArguments[m.name] != "":
 			c.refuse(what, "%s is %s; leave it out for the check", m.name, refusedArguments[m.name])
 		case m.name == "dynamic":
-			for _, dynamic := range c.blocks(what, m, 1) {
-				if !slices.Contains(keptArguments, dynamic.labels[0]) {
-					c.refuse(what, "the dynamic block %s could lead out of the sandbox; leave it out for the check", dynamic.labels[0])
+			for _, dynamic := range c.blocks(what, m.name, 1, m.value) {
+				if name := dynamic.labels[0]; !slices.Contains(keptArguments, name) {
+					c.refuse(what, "the dynamic block %s could lead out of the sandbox; leave it out for the check", name)
 				}
 			}
 		default:
@@ -158,7 +154,7 @@ func (c *Config) screenProvider(b block) {
 	}
 }
 
-func (c *Config) screenResource(b block) {
+func (c *Config) inspectResource(b block) {
 	kind := b.labels[0]
 	implied, _, _ := strings.Cut(kind, "_")
 	if !c.allowed[implied] {
@@ -168,35 +164,27 @@ func (c *Config) screenResource(b block) {
 		c.refuse(b.address(), "%s; leave it out for the check", reason)
 	}
 	// Terraform takes the members of a "_" block as arguments of the block around it.
-	if b.body.has("_") {
+	if slices.ContainsFunc(b.body.all("_"), func(value any) bool { return !blank(value) }) {
 		c.refuse(b.address(), `the escaping block "_" cannot be screened; write its arguments directly`)
 	}
-	c.screenProviderArgument(b.address(), b.body)
-	c.screenProvisioners(b.address(), b.body)
+	c.inspectProviderArgument(b.address(), b.body)
+	c.inspectProvisioners(b.address(), b.body)
 	if kind == "terraform_remote_state" {
 		c.Reads = append(c.Reads, c.stateRead(b))
 	}
 }
 
-func (c *Config) screenProviderArgument(what string, body *object) {
-	for _, m := range body.members {
-		if m.name != "provider" || m.value == nil {
-			continue
-		}
-		if name, _, _ := strings.Cut(strings.TrimSpace(fmt.Sprint(m.value)), "."); !c.allowed[name] {
+func (c *Config) inspectProviderArgument(what string, body *object) {
+	for _, value := range body.all("provider") {
+		if name, _, _ := strings.Cut(strings.TrimSpace(fmt.Sprint(value)), "."); value != nil && !c.allowed[name] {
 			c.refuse(what, "it uses the provider %s; %s", name, onlyAWS)
 		}
 	}
 }
 
-func (c *Config) screenProvisioners(what string, body *object) {
-	for _, m := range body.members {
-		if m.name != "provisioner" {
-			continue
-		}
-		for _, provisioner := range c.blocks(what, m, 1) {
-			c.refuse(what, "its %s provisioner would act on this machine or a real host; leave it out for the check",
-				provisioner.labels[0])
-		}
+func (c *Config) inspectProvisioners(what string, body *object) {
+	for _, provisioner := range c.blocks(what, "provisioner", 1, body.all("provisioner")...) {
+		c.refuse(what, "its %s provisioner would act on this machine or a real host; leave it out for the check",
+			provisioner.labels[0])
 	}
 }

@@ -41,7 +41,7 @@ func (c *Config) locate(backend string, config *object) Location {
 	case "local":
 		path := cmp.Or(config.text("path"), "terraform.tfstate")
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(c.dir, strings.TrimPrefix(path, "${path.module}"))
+			path = filepath.Join(c.Dir, strings.TrimPrefix(path, "${path.module}"))
 		}
 		parts = append(parts, filepath.Clean(path))
 	case "s3":
@@ -72,31 +72,21 @@ type Options struct {
 }
 
 // Isolate rewrites the configuration's files, which must be a copy: state becomes local, and the providers
-// lose the user's credentials. Every file is written anew, so Terraform reads exactly what was screened.
+// lose the user's credentials. Every file is written anew, so Terraform reads exactly what was inspected.
 func (c *Config) Isolate(how Options) error {
 	if len(c.Refusals) > 0 {
 		return fmt.Errorf("cannot isolate a configuration that was refused: %s", c.Refusals[0])
 	}
 	if len(c.files) == 0 {
-		return fmt.Errorf("%s has no .tf.json file", c.dir)
+		return fmt.Errorf("%s has no .tf.json file", c.Dir)
 	}
-	for _, read := range c.Reads {
-		path, ok := how.Reads[read.From]
-		if !ok {
-			return fmt.Errorf("%s reads state from outside the sandbox", read.Address)
-		}
-		read.body.remove("backend", "config", "workspace")
-		// Unlike a backend's settings, these are templates.
-		literal := strings.NewReplacer("${", "$${", "%{", "%%{").Replace(path)
-		read.body.add("backend", "local").add("config", one("path", literal))
+	if err := c.detach(how.Reads); err != nil {
+		return err
 	}
 	for _, provider := range c.providers {
 		provider.members = slices.DeleteFunc(provider.members, func(m member) bool {
 			return m.name != "dynamic" && !slices.Contains(keptArguments, m.name)
 		})
-	}
-	for _, settings := range c.settings {
-		settings.remove("backend", "cloud")
 	}
 	if len(c.settings) == 0 {
 		c.settings = []*object{{}}
@@ -106,7 +96,34 @@ func (c *Config) Isolate(how Options) error {
 	if how.AnyVersion {
 		c.unpin()
 	}
-	return c.write()
+	return c.write(c.Dir)
+}
+
+// Relocate writes the configuration over a copy of it in dir, with no backend block, so that its state is in dir and
+// it needs no init. Unlike [Config.Isolate] it refuses nothing but outside state: it is for tests' own stacks.
+func (c *Config) Relocate(dir string, reads map[Location]string) error {
+	if err := c.detach(reads); err != nil {
+		return err
+	}
+	return c.write(dir)
+}
+
+// detach drops the backend, and has each terraform_remote_state read the file that reads gives for it.
+func (c *Config) detach(reads map[Location]string) error {
+	for _, settings := range c.settings {
+		settings.remove("backend", "cloud")
+	}
+	for _, read := range c.Reads {
+		path, ok := reads[read.From]
+		if !ok {
+			return fmt.Errorf("%s reads state from outside the sandbox", read.Address)
+		}
+		read.body.remove("backend", "config", "workspace")
+		// Unlike a backend's settings, these are templates.
+		literal := strings.NewReplacer("${", "$${", "%{", "%%{").Replace(path)
+		read.body.add("backend", "local").add("config", one("path", literal))
+	}
+	return nil
 }
 
 func (c *Config) unpin() {
@@ -124,14 +141,14 @@ func (c *Config) unpin() {
 	}
 }
 
-func (c *Config) write() error {
+func (c *Config) write(dir string) error {
 	for _, f := range c.files {
 		text, err := json.MarshalIndent(f.root, "", "  ")
 		if err != nil {
 			return err
 		}
 		// The copy's file may be a link to the user's.
-		path := filepath.Join(c.dir, f.name)
+		path := filepath.Join(dir, f.name)
 		if err := os.Remove(path); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package localaws
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -53,26 +52,6 @@ type certificateOptions struct {
 	Export                                   string
 }
 
-// acmInput holds the fields that we read, of any of ACM's requests.
-type acmInput struct {
-	CertificateArn          string
-	CertificateAuthorityArn string
-	DomainName              string
-	SubjectAlternativeNames []string
-	ValidationMethod        string
-	KeyAlgorithm            string
-	Options                 certificateOptions
-	CertificateStatuses     []string
-	Includes                struct{ KeyTypes []string }
-}
-
-func readACMInput(r *request) (in acmInput, err error) {
-	if err := json.Unmarshal(r.body, &in); err != nil {
-		return in, refuse("SerializationException", "%v", err)
-	}
-	return in, nil
-}
-
 func (cert *certificate) issued() bool { return !cert.issuedAt.IsZero() }
 
 // validationRecord depends on the account and the base name alone, so a wildcard shares it with its
@@ -81,38 +60,32 @@ func (cert *certificate) issued() bool { return !cert.issuedAt.IsZero() }
 func validationRecord(account, name string) (recordName, value string) {
 	base := strings.TrimPrefix(name, "*.")
 	sum := sha256.Sum256([]byte(account + " " + base))
-	return fmt.Sprintf("_%x.%s", sum[:16], base), fmt.Sprintf("_%x.local%s", sum[16:], validationSuffix)
+	return fmt.Sprintf("_%x.%s", sum[:16], base), fmt.Sprintf("_%x.local.acm-validations.aws", sum[16:])
 }
 
 func (c *Cloud) requestCertificate(r *request) (*reply, error) {
-	in, err := readACMInput(r)
-	if err != nil {
-		return nil, err
-	}
-	if in.CertificateAuthorityArn != "" {
+	if r.json.CertificateAuthorityArn != "" {
 		return c.forward(r)
 	}
-	cert, err := newCertificate(r, in)
+	cert, err := newCertificate(r)
 	if err != nil {
 		return nil, err
 	}
-	out, err := c.askJSON(r, object{
+	forMoto := object{
 		"DomainName":              cert.names[0],
 		"SubjectAlternativeNames": cert.names[:min(len(cert.names), motoMaxNames)],
 		"Options":                 cert.options,
+	}
+	return c.editJSON(r, forMoto, func(out object) {
+		// A repeated idempotency token returns a certificate that we know.
+		if cert.arn, _ = out["CertificateArn"].(string); c.certificates[cert.arn] == nil {
+			c.certificates[cert.arn] = cert
+		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	// A repeated idempotency token returns a certificate that we know.
-	if cert.arn, _ = out["CertificateArn"].(string); c.certificates[cert.arn] == nil {
-		c.certificates[cert.arn] = cert
-		c.checkCertificate(cert)
-	}
-	return jsonReply(out)
 }
 
-func newCertificate(r *request, in acmInput) (*certificate, error) {
+func newCertificate(r *request) (*certificate, error) {
+	in := r.json
 	cert := &certificate{
 		account:      r.Account,
 		region:       r.Region,
@@ -144,14 +117,11 @@ func newCertificate(r *request, in acmInput) (*certificate, error) {
 }
 
 func (c *Cloud) describeCertificate(r *request) (*reply, error) {
-	out, err := c.askJSON(r, nil)
-	if err != nil {
-		return nil, err
-	}
-	if detail, ok := out["Certificate"].(object); ok {
-		c.correctCertificate(detail)
-	}
-	return jsonReply(out)
+	return c.editJSON(r, nil, func(out object) {
+		if detail, ok := out["Certificate"].(object); ok {
+			c.correctCertificate(detail)
+		}
+	})
 }
 
 // correctCertificate amends moto's description or summary of a certificate.
@@ -211,34 +181,25 @@ func (c *Cloud) validationOptions(cert *certificate) (options []object) {
 // given, AWS lists only RSA_2048.
 // https://docs.aws.amazon.com/acm/latest/APIReference/API_ListCertificates.html
 func (c *Cloud) listCertificates(r *request) (*reply, error) {
-	in, err := readACMInput(r)
-	if err != nil {
-		return nil, err
-	}
+	in := r.json
 	if len(in.Includes.KeyTypes) == 0 {
 		in.Includes.KeyTypes = []string{"RSA_2048"}
 	}
-	out, err := c.askJSON(r, object{"CertificateStatuses": nil, "Includes": nil})
-	if err != nil {
-		return nil, err
-	}
-	summaries, _ := out["CertificateSummaryList"].([]any)
-	out["CertificateSummaryList"] = slices.DeleteFunc(summaries, func(item any) bool {
-		summary, _ := item.(object)
-		c.correctCertificate(summary)
-		return !slices.Contains(in.Includes.KeyTypes, fmt.Sprint(summary["KeyAlgorithm"])) ||
-			len(in.CertificateStatuses) > 0 && !slices.Contains(in.CertificateStatuses, fmt.Sprint(summary["Status"]))
+	return c.editJSON(r, object{"CertificateStatuses": nil, "Includes": nil}, func(out object) {
+		summaries, _ := out["CertificateSummaryList"].([]any)
+		out["CertificateSummaryList"] = slices.DeleteFunc(summaries, func(item any) bool {
+			summary, _ := item.(object)
+			c.correctCertificate(summary)
+			return !slices.Contains(in.Includes.KeyTypes, fmt.Sprint(summary["KeyAlgorithm"])) ||
+				len(in.CertificateStatuses) > 0 && !slices.Contains(in.CertificateStatuses, fmt.Sprint(summary["Status"]))
+		})
 	})
-	return jsonReply(out)
 }
 
 // updateCertificateOptions refuses to change Export, which is fixed at the request.
 // https://docs.aws.amazon.com/acm/latest/APIReference/API_CertificateOptions.html
 func (c *Cloud) updateCertificateOptions(r *request) (*reply, error) {
-	in, err := readACMInput(r)
-	if err != nil {
-		return nil, err
-	}
+	in := r.json
 	cert := c.certificates[in.CertificateArn]
 	if cert == nil || !cert.visibleTo(r) {
 		return nil, refuse("ResourceNotFoundException", "no requested certificate has the ARN %s", in.CertificateArn)
@@ -248,7 +209,7 @@ func (c *Cloud) updateCertificateOptions(r *request) (*reply, error) {
 	}
 	logging := &cert.options.CertificateTransparencyLoggingPreference
 	*logging = cmp.Or(in.Options.CertificateTransparencyLoggingPreference, *logging)
-	return jsonReply(object{})
+	return jsonReply(object{}), nil
 }
 
 func (cert *certificate) visibleTo(r *request) bool {
@@ -258,16 +219,13 @@ func (cert *certificate) visibleTo(r *request) bool {
 // deleteCertificate refuses a certificate that another service uses.
 // https://docs.aws.amazon.com/acm/latest/APIReference/API_DeleteCertificate.html
 func (c *Cloud) deleteCertificate(r *request) (*reply, error) {
-	in, err := readACMInput(r)
-	if err != nil {
-		return nil, err
-	}
-	if users := c.certificateUsers(in.CertificateArn); len(users) > 0 {
-		return nil, refuse("ResourceInUseException", "certificate %s is in use by %s", in.CertificateArn, strings.Join(users, ", "))
+	arn := r.json.CertificateArn
+	if users := c.certificateUsers(arn); len(users) > 0 {
+		return nil, refuse("ResourceInUseException", "certificate %s is in use by %s", arn, strings.Join(users, ", "))
 	}
 	out, err := c.forward(r)
 	if err == nil {
-		delete(c.certificates, in.CertificateArn)
+		delete(c.certificates, arn)
 	}
 	return out, err
 }

@@ -56,7 +56,7 @@ func (s *Server) NewCloud() (*Cloud, error) {
 	}
 	c.Account, c.SecondAccount = c.newAccount(), c.newAccount()
 	var err error
-	if c.proxy, c.URL, err = serve(http.HandlerFunc(c.handle)); err != nil {
+	if c.proxy, c.URL, err = Serve(c.handle); err != nil {
 		return nil, fmt.Errorf("starting the local AWS: %w", err)
 	}
 	return c, nil
@@ -122,6 +122,10 @@ func (c *Cloud) answer(r *request) (*reply, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if behave := behaviours[r.Service][r.Action]; behave != nil {
+		if err := r.parseBody(); err != nil {
+			return nil, refuse("SerializationException", "%v", err)
+		}
+		defer c.checkCertificates() // the call may have changed a record, or what uses a certificate
 		return behave(c, r)
 	}
 	if r.speaksCBOR() {

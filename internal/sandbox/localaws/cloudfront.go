@@ -18,17 +18,13 @@ func distributionARN(account, id string) string {
 // writeDistribution takes only an issued certificate of the account in us-east-1, and marks it in use.
 // https://docs.aws.amazon.com/AmazonCloudFront/latest/DeveloperGuide/cnames-and-https-requirements.html
 func (c *Cloud) writeDistribution(r *request) (*reply, error) {
-	in, err := parseXML(r.body)
-	if err != nil {
-		return nil, err
-	}
-	arn := text(in, viewerCertificate)
-	if cert := c.certificates[arn]; cert != nil && (!cert.issued() || cert.region != "us-east-1" || cert.account != r.Account) {
+	arn := text(r.xml, viewerCertificate)
+	cert := c.certificates[arn]
+	if cert != nil && (!cert.issued() || cert.region != "us-east-1" || cert.account != r.Account) {
 		return nil, refuse("InvalidViewerCertificate", "%s is not an issued certificate of this account in us-east-1", arn)
 	}
 	return c.editXML(r, func(root *element) error {
-		c.distributions[distributionARN(r.Account, cmp.Or(r.resource, text(root, "Id")))] = in
-		c.checkCertificates()
+		c.distributions[distributionARN(r.Account, cmp.Or(r.resource, text(root, "Id")))] = r.xml
 		return nil
 	})
 }

@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// validationSuffix ends the value of every validation CNAME.
-const validationSuffix = ".acm-validations.aws"
-
 // Gap says that at some moment an issued certificate lacked one of its CNAMEs, and could not have renewed.
 //
 // Terraform deletes a record before the certificate that it was made from, so retiring a name leaves
@@ -40,24 +37,6 @@ func (c *Cloud) Gaps() []Gap {
 	return gaps
 }
 
-// ValidationRecords returns, by zone name, the sorted base names that have a validation CNAME in
-// Route 53, in any account. Zones with none are left out. Names have no final dot.
-func (c *Cloud) ValidationRecords() map[string][]string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	byZone := map[string][]string{}
-	for _, z := range c.zones {
-		for key := range z.records {
-			if key.kind == "CNAME" && strings.HasSuffix(z.cname(key.name), validationSuffix) {
-				_, base, _ := strings.Cut(key.name, ".")
-				byZone[z.name] = append(byZone[z.name], base)
-			}
-		}
-		slices.Sort(byZone[z.name])
-	}
-	return byZone
-}
-
 // SetExternalCNAME declares that a DNS host other than Route 53 answers for name, with this CNAME.
 // An empty value removes the record. Letter case and final dots do not matter.
 func (c *Cloud) SetExternalCNAME(name, value string) {
@@ -67,7 +46,7 @@ func (c *Cloud) SetExternalCNAME(name, value string) {
 	c.checkCertificates()
 }
 
-// plainName is the form in which DNS names are compared. Route 53 spells a wildcard's star \052.
+// plainName is the form in which DNS names are compared. Route 53 writes a wildcard's star as \052.
 func plainName(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSuffix(name, ".")), `\052`, "*")
 }

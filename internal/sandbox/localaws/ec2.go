@@ -1,6 +1,7 @@
 package localaws
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 
@@ -59,15 +60,10 @@ func (c *Cloud) runInstances(r *request) (*reply, error) {
 }
 
 func (c *Cloud) checkLaunch(r *request) error {
-	if err := checkUserData(r.form.Get("UserData")); err != nil {
-		return err
-	}
-	if mode := r.form.Get(creditsAtLaunch); mode != "" && !validCredits(mode) {
-		return refuse("InvalidCpuCredits.Malformed", "CPU credits %q are neither standard nor unlimited", mode)
-	}
 	instanceType := r.form.Get("InstanceType")
-	if instanceType == "" {
-		return nil
+	err := cmp.Or(checkUserData(r.form.Get("UserData")), checkCredits(cmp.Or(r.form.Get(creditsAtLaunch), standard)))
+	if err != nil || instanceType == "" {
+		return err
 	}
 	description, err := c.checkArchitecture(r, r.form.Get("ImageId"), instanceType)
 	if err != nil {
@@ -142,7 +138,7 @@ func (c *Cloud) modifyInstanceAttribute(r *request) (*reply, error) {
 	case r.form.Has("GroupId.1"):
 		return c.setGroups(r, instance, r.list("GroupId.%d"))
 	case r.form.Has("InstanceInitiatedShutdownBehavior.Value"):
-		// moto takes this spelling for an order to drop every security group.
+		// moto takes this form of the call for an order to drop every security group.
 		r = r.sibling(r.Action, "InstanceId", id, "Attribute", "instanceInitiatedShutdownBehavior",
 			"Value", r.form.Get("InstanceInitiatedShutdownBehavior.Value"))
 	}
@@ -184,7 +180,7 @@ func (c *Cloud) setMonitoring(r *request) (*reply, error) {
 		setText(item, "instanceId", id)
 		setText(child(item, "monitoring"), "state", state)
 	}
-	return xmlReply(root)
+	return xmlReply(root), nil
 }
 
 // replaceInstanceProfile makes the instance show its new profile, which moto does only on association.
@@ -194,7 +190,8 @@ func (c *Cloud) replaceInstanceProfile(r *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.forward(r.sibling("DisassociateIamInstanceProfile", "AssociationId", r.form.Get("AssociationId"))); err != nil {
+	disassociate := r.sibling("DisassociateIamInstanceProfile", "AssociationId", r.form.Get("AssociationId"))
+	if _, err := c.forward(disassociate); err != nil {
 		return nil, err
 	}
 	return c.forward(r.sibling("AssociateIamInstanceProfile",

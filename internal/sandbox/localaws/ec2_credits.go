@@ -18,7 +18,12 @@ const (
 // burstable matches the T families from t2 on; t1 and trn have no credit setting.
 var burstable = regexp.MustCompile(`^t([2-9]|[1-9]\d+)[a-z]*\.`)
 
-func validCredits(mode string) bool { return mode == standard || mode == unlimited }
+func checkCredits(mode string) error {
+	if mode != standard && mode != unlimited {
+		return refuse("InvalidCpuCredits.Malformed", "CPU credits %q are neither standard nor unlimited", mode)
+	}
+	return nil
+}
 
 // launchCredits is the mode asked for, else the family's default. It stays through a resize.
 // https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/burstable-performance-instances-how-to.html
@@ -62,8 +67,8 @@ func (c *Cloud) modifyCredits(r *request) (*reply, error) {
 	root := etree.NewElement(r.Action + "Response")
 	for i, id := range r.list("InstanceCreditSpecification.%d.InstanceId") {
 		mode := r.form.Get(fmt.Sprintf("InstanceCreditSpecification.%d.CpuCredits", i+1))
-		if !validCredits(mode) {
-			return nil, refuse("InvalidCpuCredits.Malformed", "CPU credits %q are neither standard nor unlimited", mode)
+		if err := checkCredits(mode); err != nil {
+			return nil, err
 		}
 		var code string
 		switch instance, err := c.instance(r, id); {
@@ -84,5 +89,5 @@ func (c *Cloud) modifyCredits(r *request) (*reply, error) {
 		setText(item, "instanceId", id)
 		setText(child(item, "error"), "code", code)
 	}
-	return xmlReply(root)
+	return xmlReply(root), nil
 }

@@ -15,7 +15,8 @@ func primaryInterface(instance *element) *element {
 // prepareInterface has an interface that is made at launch go with its instance, as is AWS's default.
 func prepareInterface(r *request) {
 	const first = "NetworkInterface.1."
-	if r.form.Has(first+"DeviceIndex") && !r.form.Has(first+"NetworkInterfaceId") && !r.form.Has(first+"DeleteOnTermination") {
+	if r.form.Has(first+"DeviceIndex") && !r.form.Has(first+"NetworkInterfaceId") &&
+		!r.form.Has(first+"DeleteOnTermination") {
 		r.form.Set(first+"DeleteOnTermination", "true")
 	}
 }
@@ -52,15 +53,18 @@ func correctNetwork(instance *element, elasticIP, region string) {
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_ModifyNetworkInterfaceAttribute.html
 func (c *Cloud) setGroups(r *request, instance *element, groups []string) (*reply, error) {
 	id := text(primaryInterface(instance), "networkInterfaceId")
-	if _, err := c.forward(r.sibling("ModifyNetworkInterfaceAttribute", "NetworkInterfaceId", id).setList("SecurityGroupId.%d", groups)); err != nil {
+	modify := r.sibling("ModifyNetworkInterfaceAttribute", "NetworkInterfaceId", id)
+	if _, err := c.forward(modify.setList("SecurityGroupId.%d", groups)); err != nil {
 		return nil, err
 	}
-	return c.forward(r.sibling("ModifyInstanceAttribute", "InstanceId", text(instance, "instanceId")).setList("GroupId.%d", groups))
+	modify = r.sibling("ModifyInstanceAttribute", "InstanceId", text(instance, "instanceId"))
+	return c.forward(modify.setList("GroupId.%d", groups))
 }
 
 func (c *Cloud) modifyNetworkInterface(r *request) (*reply, error) {
 	groups := r.list("SecurityGroupId.%d")
-	described, err := c.askXML(r.sibling("DescribeNetworkInterfaces", "NetworkInterfaceId.1", r.form.Get("NetworkInterfaceId")))
+	describe := r.sibling("DescribeNetworkInterfaces", "NetworkInterfaceId.1", r.form.Get("NetworkInterfaceId"))
+	described, err := c.askXML(describe)
 	if err != nil {
 		return nil, err
 	}

@@ -42,11 +42,14 @@ func prepareDisks(r *request) (map[string]disk, error) {
 			fill("VolumeType", "gp3")
 			fill("DeleteOnTermination", "true")
 			if size, _ := strconv.Atoi(r.form.Get(ebs + "VolumeSize")); size < img.rootGiB {
-				return nil, refuse("InvalidBlockDeviceMapping", "Volume of size %dGB is smaller than the image's snapshot, expect size >= %dGB", size, img.rootGiB)
+				return nil, refuse("InvalidBlockDeviceMapping",
+					"Volume of size %dGB is smaller than the image's snapshot, expect size >= %dGB", size, img.rootGiB)
 			}
 		}
 		d := disk{
-			volumeType: r.form.Get(ebs + "VolumeType"), iops: r.form.Get(ebs + "Iops"), throughput: r.form.Get(ebs + "Throughput"),
+			volumeType:  r.form.Get(ebs + "VolumeType"),
+			iops:        r.form.Get(ebs + "Iops"),
+			throughput:  r.form.Get(ebs + "Throughput"),
 			unencrypted: r.form.Get(ebs+"Encrypted") != "true" && !r.form.Has(ebs+"SnapshotId"),
 		}
 		if d.unencrypted && r.form.Get(ebs+"KmsKeyId") != "" {
@@ -153,7 +156,8 @@ func (c *Cloud) attachVolume(r *request) (*reply, error) {
 	case text(volume, "status") == "in-use" && text(volume, "multiAttachEnabled") != "true":
 		return nil, refuse("VolumeInUse", "%s is already attached to an instance", id)
 	case text(volume, "availabilityZone") != text(instance, "placement/availabilityZone"):
-		return nil, refuse("InvalidVolume.ZoneMismatch", "The volume '%s' is not in the same availability zone as the instance", id)
+		return nil, refuse("InvalidVolume.ZoneMismatch",
+			"The volume '%s' is not in the same availability zone as the instance", id)
 	case slices.ContainsFunc(instance.FindElements("blockDeviceMapping/item/deviceName"), taken):
 		return nil, refuse("InvalidParameterValue", "Attachment point %s is already in use", device)
 	}

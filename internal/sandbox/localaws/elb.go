@@ -5,8 +5,8 @@ import "maps"
 var elbBehaviours = map[string]behaviour{
 	"CreateListener":             (*Cloud).writeListener,
 	"ModifyListener":             (*Cloud).writeListener,
-	"AddListenerCertificates":    (*Cloud).addListenerCertificates,
-	"RemoveListenerCertificates": (*Cloud).removeListenerCertificates,
+	"AddListenerCertificates":    (*Cloud).setListenerCertificates,
+	"RemoveListenerCertificates": (*Cloud).setListenerCertificates,
 	"DeleteListener":             (*Cloud).deleteListeners,
 	"DeleteLoadBalancer":         (*Cloud).deleteListeners,
 }
@@ -30,8 +30,8 @@ func (c *Cloud) usableCertificates(r *request) ([]string, error) {
 		case !cert.visibleTo(r):
 			return nil, refuse("CertificateNotFound", "Certificate '%s' not found", arn)
 		case !cert.issued():
-			return nil, refuse("UnsupportedCertificate",
-				"The certificate '%s' must have a fully-qualified domain name, a supported signature, and a supported key size. (It is not issued yet.)", arn)
+			return nil, refuse("UnsupportedCertificate", "The certificate '%s' must have a fully-qualified domain name, "+
+				"a supported signature, and a supported key size. (It is not issued yet.)", arn)
 		}
 	}
 	return arns, nil
@@ -54,29 +54,20 @@ func (c *Cloud) writeListener(r *request) (*reply, error) {
 			l.certificate = ""
 			clear(l.extra)
 		}
-		c.checkCertificates()
 		return nil
 	})
 }
 
-func (c *Cloud) addListenerCertificates(r *request) (*reply, error) {
-	if _, err := c.usableCertificates(r); err != nil {
+func (c *Cloud) setListenerCertificates(r *request) (*reply, error) {
+	used := r.Action == "AddListenerCertificates"
+	if _, err := c.usableCertificates(r); used && err != nil {
 		return nil, err
 	}
-	return c.setListenerCertificates(r, true)
-}
-
-func (c *Cloud) removeListenerCertificates(r *request) (*reply, error) {
-	return c.setListenerCertificates(r, false)
-}
-
-func (c *Cloud) setListenerCertificates(r *request, used bool) (*reply, error) {
 	out, err := c.forward(r)
 	if l := c.listeners[r.form.Get("ListenerArn")]; err == nil && l != nil {
 		for _, arn := range r.list(listenerCertificates) {
 			l.extra[arn] = used
 		}
-		c.checkCertificates()
 	}
 	return out, err
 }

@@ -1,7 +1,6 @@
 package localaws
 
 import (
-	"net/http"
 	"slices"
 	"sync"
 )
@@ -23,8 +22,10 @@ type Call struct {
 
 // Hold is a call that is kept from the cloud until the test decides.
 type Hold struct {
-	arrived chan struct{}
-	verdict chan bool
+	service, action string
+	countdown       int
+	arrived         chan struct{}
+	verdict         chan bool
 }
 
 // Arrived is closed once the call is waiting.
@@ -50,10 +51,10 @@ func (c *Cloud) Hold(service, action string, nth int) *Hold {
 	if nth < 1 {
 		panic("localaws: calls are counted from 1")
 	}
-	hold := &Hold{arrived: make(chan struct{}), verdict: make(chan bool, 1)}
+	hold := &Hold{service, action, nth, make(chan struct{}), make(chan bool, 1)}
 	c.faults.mu.Lock()
 	defer c.faults.mu.Unlock()
-	c.faults.traps = append(c.faults.traps, &trap{service, action, nth, hold})
+	c.faults.holds = append(c.faults.holds, hold)
 	return hold
 }
 
@@ -70,48 +71,42 @@ func (c *Cloud) Calls() []Call {
 	return slices.Clone(c.faults.calls)
 }
 
-type trap struct {
-	service, action string
-	countdown       int
-	hold            *Hold
-}
-
 type faults struct {
 	mu    sync.Mutex
 	calls []Call
-	traps []*trap
+	holds []*Hold
 }
 
-// admit logs r, and waits for the verdict of each trap that it springs.
+// admit logs r, and waits for the verdict of each hold that it reaches.
 func (f *faults) admit(r *request) error {
-	for _, hold := range f.spring(r.Call) {
+	for _, hold := range f.record(r.Call) {
 		if !<-hold.verdict {
-			return &apiError{http.StatusBadRequest, FailureCode, "the test failed this call to " + r.Action}
+			return refuse(FailureCode, "the test failed this call to %s", r.Action)
 		}
 	}
 	return nil
 }
 
-func (f *faults) spring(call Call) (holds []*Hold) {
+func (f *faults) record(call Call) (reached []*Hold) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.calls = append(f.calls, call)
-	for _, t := range f.traps {
-		if t.service != call.Service || t.action != call.Action {
+	for _, h := range f.holds {
+		if h.service != call.Service || h.action != call.Action {
 			continue
 		}
-		if t.countdown--; t.countdown == 0 {
-			close(t.hold.arrived)
-			holds = append(holds, t.hold)
+		if h.countdown--; h.countdown == 0 {
+			close(h.arrived)
+			reached = append(reached, h)
 		}
 	}
-	return holds
+	return reached
 }
 
 func (f *faults) dropAll() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, t := range f.traps {
-		t.hold.Drop()
+	for _, h := range f.holds {
+		h.Drop()
 	}
 }

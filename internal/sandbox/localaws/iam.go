@@ -38,7 +38,8 @@ func parseSSHKey(body string) (sshKey, error) {
 	}
 	key, ok := decoded.(*rsa.PublicKey)
 	if !ok || key.N.BitLen() < minKeyBits {
-		return sshKey{}, refuse("InvalidPublicKey", "the public key is not a well-formed RSA key of %d bits or more", minKeyBits)
+		return sshKey{}, refuse("InvalidPublicKey",
+			"the public key is not a well-formed RSA key of %d bits or more", minKeyBits)
 	}
 	public, err := ssh.NewPublicKey(key)
 	if err != nil {
@@ -97,7 +98,8 @@ func (c *Cloud) uploadSSHKey(r *request) (*reply, error) {
 		}
 	}
 	if len(ids) >= maxKeysForUser {
-		return nil, refuse("LimitExceeded", "user %s already has %d SSH public keys", user, maxKeysForUser).withStatus(http.StatusConflict)
+		return nil, refuse("LimitExceeded", "user %s already has %d SSH public keys", user, maxKeysForUser).
+			withStatus(http.StatusConflict)
 	}
 	r.form.Set("SSHPublicKeyBody", key.line)
 	return c.showSSHKey(r, "SSH")

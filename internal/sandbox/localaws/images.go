@@ -1,9 +1,11 @@
 package localaws
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +33,6 @@ type image struct {
 	owner                    string
 	architecture, rootDevice string
 	rootGiB                  int
-	platform                 string
 }
 
 var images = catalogue()
@@ -56,14 +57,16 @@ func catalogue() map[string]image {
 		}
 		linux.owner, linux.rootDevice = canonicalOwner, "/dev/sda1"
 		for _, u := range []struct{ version, codename, disk, folder string }{
-			{"22.04", "jammy", "gp2", "hvm-ssd"}, {"24.04", "noble", "gp3", "hvm-ssd-gp3"}, {"26.04", "resolute", "gp3", "hvm-ssd-gp3"},
+			{"22.04", "jammy", "gp2", "hvm-ssd"},
+			{"24.04", "noble", "gp3", "hvm-ssd-gp3"},
+			{"26.04", "resolute", "gp3", "hvm-ssd-gp3"},
 		} {
 			add(linux,
 				fmt.Sprintf("canonical/ubuntu/server/%s/stable/current/%s/hvm/ebs-%s/ami-id", u.version, debianArch, u.disk),
 				fmt.Sprintf("ubuntu/images/%s/ubuntu-%s-%s-%s-server-DATE", u.folder, u.codename, u.version, debianArch))
 		}
 	}
-	windows := image{owner: windowsOwner, architecture: "x86_64", rootDevice: "/dev/sda1", rootGiB: 30, platform: "windows"}
+	windows := image{owner: windowsOwner, architecture: "x86_64", rootDevice: "/dev/sda1", rootGiB: 30}
 	for _, year := range []string{"2016", "2019", "2022", "2025"} {
 		name := "Windows_Server-" + year + "-English-Full-Base"
 		add(windows, "ami-windows-latest/"+name, name+"-DATE")
@@ -80,9 +83,9 @@ func (img image) created() time.Time {
 	return time.Date(2026, time.January+time.Month(img.release), 1, 0, 0, 0, 0, time.UTC)
 }
 
-// motoImages is the catalogue as moto loads it. It takes the place of moto's own, which lacks Debian
+// writeMotoImages writes the catalogue as moto loads it. It takes the place of moto's own, which lacks Debian
 // and current Ubuntu and Windows, and costs a thousand images for each account and region.
-func motoImages() ([]byte, error) {
+func writeMotoImages(file string) error {
 	var list []object
 	for id, img := range images {
 		entry := object{
@@ -91,12 +94,13 @@ func motoImages() ([]byte, error) {
 			"root_device_type": "ebs", "root_device_name": img.rootDevice,
 			"creation_date": img.created().Format("2006-01-02T15:04:05.000Z"),
 		}
-		if img.platform != "" {
-			entry["platform"] = img.platform
+		if img.owner == windowsOwner {
+			entry["platform"] = "windows"
 		}
 		list = append(list, entry)
 	}
-	return json.Marshal(list)
+	text, _ := json.Marshal(list) // it has only strings and booleans
+	return os.WriteFile(file, text, 0o600)
 }
 
 // describeImages hides unpublished releases. An id that nobody knows, as in a stack written for real
@@ -117,7 +121,7 @@ func (c *Cloud) describeImages(r *request) (*reply, error) {
 		setText(item, "imageState", "available")
 		setText(item, "rootDeviceType", "ebs")
 		setText(item, "rootDeviceName", unknownImage.rootDevice)
-		return xmlReply(root)
+		return xmlReply(root), nil
 	}
 	return out, err
 }
@@ -125,12 +129,7 @@ func (c *Cloud) describeImages(r *request) (*reply, error) {
 // unknownImage has the root device that moto gives an instance of an image that it does not know.
 var unknownImage = image{rootDevice: "/dev/sda1", rootGiB: 8}
 
-func imageOf(id string) image {
-	if img, ok := images[id]; ok {
-		return img
-	}
-	return unknownImage
-}
+func imageOf(id string) image { return cmp.Or(images[id], unknownImage) }
 
 // checkArchitecture refuses an image that the type cannot run, and returns the type's description.
 // https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/resize-limitations.html
@@ -144,7 +143,8 @@ func (c *Cloud) checkArchitecture(r *request, imageID, instanceType string) (*el
 		supported = append(supported, item.Text())
 	}
 	if arch := imageOf(imageID).architecture; arch != "" && !slices.Contains(supported, arch) {
-		return nil, refuse("InvalidParameterValue", "The architecture '%s' of the instance type %s does not match the architecture '%s' of the image",
+		return nil, refuse("InvalidParameterValue",
+			"The architecture '%s' of the instance type %s does not match the architecture '%s' of the image",
 			strings.Join(supported, ","), instanceType, arch)
 	}
 	return root, nil

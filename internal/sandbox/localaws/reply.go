@@ -56,7 +56,7 @@ func (r *request) errorReply(err error) *reply {
 	}
 	var out *reply
 	if r.speaksCBOR() || r.in.Header.Get("X-Amz-Target") != "" || r.in.Header.Get("Content-Type") == "application/json" {
-		out, _ = jsonReply(map[string]string{"__type": refusal.code, "message": refusal.message})
+		out = jsonReply(object{"__type": refusal.code, "message": refusal.message})
 	} else {
 		root := etree.NewElement("ErrorResponse")
 		parent := root
@@ -66,7 +66,7 @@ func (r *request) errorReply(err error) *reply {
 		detail := parent.CreateElement("Error")
 		setText(detail, "Code", refusal.code)
 		setText(detail, "Message", refusal.message)
-		out, _ = xmlReply(root)
+		out = xmlReply(root)
 	}
 	if r.speaksCBOR() {
 		_ = out.toCBOR()
@@ -76,14 +76,18 @@ func (r *request) errorReply(err error) *reply {
 	return out
 }
 
-func jsonReply(value any) (*reply, error) {
-	body, err := json.Marshal(value)
-	return &reply{http.StatusOK, http.Header{"Content-Type": {"application/x-amz-json-1.1"}}, body}, err
+func jsonReply(value object) *reply {
+	body, _ := json.Marshal(value) // it holds only what JSON can
+	return &reply{http.StatusOK, http.Header{"Content-Type": {"application/x-amz-json-1.1"}}, body}
 }
 
-func xmlReply(root *element) (*reply, error) {
-	body, err := etree.NewDocumentWithRoot(root).WriteToBytes()
-	return &reply{http.StatusOK, http.Header{"Content-Type": {"text/xml"}}, body}, err
+func xmlReply(root *element) *reply {
+	return &reply{http.StatusOK, http.Header{"Content-Type": {"text/xml"}}, encodeXML(root)}
+}
+
+func encodeXML(root *element) []byte {
+	body, _ := etree.NewDocumentWithRoot(root).WriteToBytes() // writing to memory cannot fail
+	return body
 }
 
 func parseXML(body []byte) (*element, error) {
@@ -116,10 +120,8 @@ func (c *Cloud) editXML(r *request, edit func(root *element) error) (*reply, err
 	if err != nil {
 		return nil, err
 	}
-	if err := edit(root); err != nil {
-		return nil, err
-	}
-	out.body, err = etree.NewDocumentWithRoot(root).WriteToBytes()
+	err = edit(root)
+	out.body = encodeXML(root)
 	return out, err
 }
 
@@ -141,24 +143,23 @@ func child(e *element, tag string) *element {
 
 func setText(e *element, tag, value string) { child(e, tag).SetText(value) }
 
-// askJSON forwards r with the given fields replaced, and returns moto's answer.
-func (c *Cloud) askJSON(r *request, replace object) (object, error) {
+// editJSON forwards r with the given fields replaced and, if moto accepts it, lets edit read and change the answer.
+func (c *Cloud) editJSON(r *request, replace object, edit func(out object)) (*reply, error) {
 	var in, out object
 	if err := json.Unmarshal(r.body, &in); err != nil || in == nil {
 		return nil, refuse("SerializationException", "the request is not a JSON object")
 	}
 	maps.Copy(in, replace)
-	body, err := json.Marshal(in)
-	if err != nil {
-		return nil, err
-	}
-	r.body = body
+	r.body, _ = json.Marshal(in) // it came from JSON
 	answer, err := c.forward(r)
+	if err == nil {
+		err = json.Unmarshal(answer.body, &out)
+	}
 	if err != nil {
 		return nil, err
 	}
-	err = json.Unmarshal(answer.body, &out)
-	return out, err
+	edit(out)
+	return jsonReply(out), nil
 }
 
 func remove(e *element, tag string) {

@@ -2,6 +2,7 @@ package localaws
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -32,13 +33,36 @@ var restActions = []struct {
 	{"DeleteDistribution", regexp.MustCompile(`^DELETE /2020-05-31/distribution/([^/]+)$`)},
 }
 
-// request is a call on its way to moto. A behaviour may edit form or body before it is forwarded.
+// request is a call on its way to moto. A behaviour may edit form, xml or body before it is forwarded.
 type request struct {
 	Call
 	in       *http.Request
 	body     []byte
 	form     url.Values // nil unless the service speaks the query protocol
+	xml      *element   // the body of a write to Route 53 or CloudFront that a behaviour answers
+	json     jsonInput  // the body of a call to ACM or SSM that a behaviour answers
 	resource string     // the id in the path of a REST call
+}
+
+// jsonInput holds the fields that we read, of any request to ACM or SSM.
+type jsonInput struct {
+	CertificateArn, CertificateAuthorityArn    string
+	DomainName, ValidationMethod, KeyAlgorithm string
+	SubjectAlternativeNames                    []string
+	Options                                    certificateOptions
+	CertificateStatuses                        []string
+	Includes                                   struct{ KeyTypes []string }
+	Name                                       string
+}
+
+func (r *request) parseBody() (err error) {
+	switch {
+	case r.Service == "acm" || r.Service == "ssm":
+		err = json.Unmarshal(r.body, &r.json)
+	case r.form == nil && (r.in.Method == http.MethodPost || r.in.Method == http.MethodPut):
+		r.xml, err = parseXML(r.body)
+	}
+	return err
 }
 
 func (c *Cloud) readRequest(in *http.Request) (*request, error) {
@@ -112,6 +136,8 @@ func (c *Cloud) forward(r *request) (*reply, error) {
 	body := r.body
 	if r.form != nil {
 		body = []byte(r.form.Encode())
+	} else if r.xml != nil {
+		body = encodeXML(r.xml)
 	}
 	out, err := http.NewRequest(r.in.Method, c.server.url+r.in.URL.RequestURI(), bytes.NewReader(body))
 	if err != nil {

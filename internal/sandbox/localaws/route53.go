@@ -2,6 +2,7 @@ package localaws
 
 import (
 	"maps"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -42,16 +43,13 @@ func (c *Cloud) zoneOf(r *request) (*zone, error) {
 			return z, nil
 		}
 	}
-	return nil, refuse("NoSuchHostedZone", "No hosted zone found with ID: %s", r.resource).withStatus(404)
+	return nil, refuse("NoSuchHostedZone", "No hosted zone found with ID: %s", r.resource).withStatus(http.StatusNotFound)
 }
 
 // createHostedZone takes a zone with a VPC to be private. moto does so only if there is a comment too.
 // https://docs.aws.amazon.com/Route53/latest/APIReference/API_CreateHostedZone.html
 func (c *Cloud) createHostedZone(r *request) (*reply, error) {
-	in, err := parseXML(r.body)
-	if err != nil {
-		return nil, err
-	}
+	in := r.xml
 	z := &zone{account: r.Account, name: plainName(text(in, "Name")), private: in.SelectElement("VPC") != nil}
 	z.records = map[recordKey]*element{
 		{name: z.name, kind: "NS"}:  etree.NewElement("ResourceRecordSet"),
@@ -61,13 +59,9 @@ func (c *Cloud) createHostedZone(r *request) (*reply, error) {
 	if z.private {
 		child(child(in, "HostedZoneConfig"), "Comment")
 	}
-	if r.body, err = etree.NewDocumentWithRoot(in).WriteToBytes(); err != nil {
-		return nil, err
-	}
 	return c.editXML(r, func(root *element) error {
 		z.id = path.Base(text(root, "HostedZone/Id"))
 		c.zones = append(c.zones, z)
-		c.checkCertificates()
 		return nil
 	})
 }
@@ -87,7 +81,6 @@ func (c *Cloud) deleteHostedZone(r *request) (*reply, error) {
 	out, err := c.forward(r)
 	if err == nil {
 		c.zones = slices.DeleteFunc(c.zones, func(other *zone) bool { return other == z })
-		c.checkCertificates()
 	}
 	return out, err
 }
@@ -100,24 +93,16 @@ func (c *Cloud) changeRecordSets(r *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := parseXML(r.body)
-	if err != nil {
-		return nil, err
-	}
 	draft := *z
 	draft.records = maps.Clone(z.records)
-	for _, change := range in.FindElements("ChangeBatch/Changes/Change") {
+	for _, change := range r.xml.FindElements("ChangeBatch/Changes/Change") {
 		if err := draft.apply(change); err != nil {
 			return nil, err
 		}
 	}
-	if r.body, err = etree.NewDocumentWithRoot(in).WriteToBytes(); err != nil {
-		return nil, err
-	}
 	out, err := c.forward(r)
 	if err == nil {
 		*z = draft
-		c.checkCertificates()
 	}
 	return out, err
 }

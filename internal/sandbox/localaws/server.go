@@ -16,7 +16,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -36,10 +35,9 @@ type Server struct {
 	dir      string
 	moto     *exec.Cmd
 	lifeline io.Closer
-	deadEnd  *http.Server
+	proxy    *http.Server
 	client   *http.Transport
 	accounts atomic.Int64
-	closing  sync.Once
 }
 
 // Start runs the moto_server program at motoServerPath and waits until it listens. ctx bounds only
@@ -90,22 +88,15 @@ func (s *Server) start(ctx context.Context, path string) (err error) {
 
 // motoEnv inherits nothing. Some of moto's services call webhooks or run containers, so its web proxy
 // is a server of ours that refuses everything, and its Docker socket does not exist.
-func (s *Server) motoEnv() ([]string, error) {
-	deadEnd, proxy, err := serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) motoEnv() (env []string, err error) {
+	var proxy string
+	s.proxy, proxy, err = Serve(func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "the local AWS has no network", http.StatusForbidden)
-	}))
-	if err != nil {
-		return nil, err
-	}
-	s.deadEnd = deadEnd
-	catalogue, err := motoImages()
+	})
 	if err != nil {
 		return nil, err
 	}
 	cataloguePath := filepath.Join(s.dir, "images.json")
-	if err := os.WriteFile(cataloguePath, catalogue, 0o600); err != nil {
-		return nil, err
-	}
 	return []string{
 		"PATH=/usr/bin:/bin",
 		"HOME=" + s.dir,
@@ -118,7 +109,7 @@ func (s *Server) motoEnv() ([]string, error) {
 		"MOTO_AMIS_PATH=" + cataloguePath,
 		"MOTO_DISABLE_GLOBAL_CORS=true",
 		"MOTO_IAM_LOAD_MANAGED_POLICIES=true",
-	}, nil
+	}, writeMotoImages(cataloguePath)
 }
 
 // awaitAddress reads moto's log up to the line that gives its address, and discards the rest.
@@ -134,22 +125,20 @@ func awaitAddress(log io.Reader) (string, error) {
 	return "", fmt.Errorf("it stopped before it listened:%s", seen.String())
 }
 
-// Close stops moto and removes its files. It may be called more than once.
+// Close stops moto and removes its files.
 func (s *Server) Close() {
-	s.closing.Do(func() {
-		if s.moto != nil {
-			_ = s.lifeline.Close()
-			_ = s.moto.Wait()
-		}
-		if s.deadEnd != nil {
-			_ = s.deadEnd.Close()
-		}
-		_ = os.RemoveAll(s.dir)
-	})
+	if s.moto != nil {
+		_ = s.lifeline.Close()
+		_ = s.moto.Wait()
+	}
+	if s.proxy != nil {
+		_ = s.proxy.Close()
+	}
+	_ = os.RemoveAll(s.dir)
 }
 
-// serve runs handler on a free loopback port.
-func serve(handler http.Handler) (server *http.Server, url string, err error) {
+// Serve runs handler on a free loopback port.
+func Serve(handler http.HandlerFunc) (server *http.Server, url string, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, "", err

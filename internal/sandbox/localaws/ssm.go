@@ -1,7 +1,6 @@
 package localaws
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 )
@@ -42,21 +41,17 @@ func (c *Cloud) currentImage(parameter string) (string, error) {
 
 // getParameter answers for the images of the catalogue.
 func (c *Cloud) getParameter(r *request) (*reply, error) {
-	var in struct{ Name string }
-	if err := json.Unmarshal(r.body, &in); err != nil {
-		return nil, refuse("SerializationException", "%v", err)
-	}
-	id, err := c.currentImage(in.Name)
+	id, err := c.currentImage(r.json.Name)
 	if err != nil {
 		return c.forward(r)
 	}
 	return jsonReply(object{"Parameter": object{
-		"ARN":              "arn:aws:ssm:" + r.Region + "::parameter" + in.Name,
-		"Name":             in.Name,
+		"ARN":              "arn:aws:ssm:" + r.Region + "::parameter" + r.json.Name,
+		"Name":             r.json.Name,
 		"Type":             "String",
 		"DataType":         "text",
 		"Value":            id,
 		"Version":          images[id].release + 1,
 		"LastModifiedDate": images[id].created().Unix(),
-	}})
+	}}), nil
 }

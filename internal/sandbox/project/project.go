@@ -1,13 +1,13 @@
 // Package project turns a user's cdktf app, or folder of .tf.json files, into stacks that are safe to apply
-// in the sandbox. Call [Open], synthesize if it is an app, then call [Project.Stacks].
+// in the sandbox. Call [Open], [Project.Synth] if it is an app, and then [Project.Stacks].
 package project
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/steady/steady/internal/sandbox/isolation"
-	"github.com/steady/steady/internal/sandbox/workcopy"
+	"github.com/steady/steady/internal/sandbox/process"
 )
 
 // A Project is a working copy of a user's folder.
@@ -52,7 +52,7 @@ func Open(ctx context.Context, dir, scratch string) (*Project, error) {
 	if p.scratch, err = resolve(p.scratch); err != nil {
 		return nil, err
 	}
-	if p.Dir, err = workcopy.Make(ctx, source, p.scratch, p.app.Output); err != nil {
+	if p.Dir, err = copyFolder(ctx, source, p.scratch, p.app.Output); err != nil {
 		return nil, fmt.Errorf("copying %s: %w", dir, err)
 	}
 	if p.IsApp() {
@@ -111,32 +111,36 @@ func (p *Project) Output() string { return p.app.Output }
 
 func (p *Project) output() string { return filepath.Join(p.Dir, p.app.Output) }
 
-// SynthCommand returns the command that synthesizes an app as `cdktf synth` would. It sets what steers a synth
-// on top of env. The context in cdktf.json wins over one in the environment, as it does there.
-func (p *Project) SynthCommand(ctx context.Context, env []string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", p.app.App)
-	cmd.Dir = p.Dir
-	cmd.Env = append(slices.Clone(env),
-		"PWD="+p.Dir,
+// Synth runs an app as `cdktf synth` would, and returns its output. It sets what steers a synth on top of env.
+// The context in cdktf.json wins over one in the environment, as it does there.
+func (p *Project) Synth(ctx context.Context, env []string) (string, error) {
+	appContext := string(p.app.Context)
+	if appContext == "" || appContext == "null" {
+		appContext = os.Getenv("CDKTF_CONTEXT_JSON")
+	}
+	env = append(slices.Clip(env),
 		"CDKTF_OUTDIR="+p.app.Output,
-		"CDKTF_CONTEXT_JSON="+cmp.Or(p.context(), os.Getenv("CDKTF_CONTEXT_JSON")),
+		"CDKTF_CONTEXT_JSON="+appContext,
 		"CDKTF_CONTINUE_SYNTH_ON_ERROR_ANNOTATIONS=",
 		"SYNTH_HCL_OUTPUT=false",
-		// The copy's .git is a link to the user's.
-		"GIT_OPTIONAL_LOCKS=0",
 	)
-	return cmd
+	return p.Run(ctx, env, io.Discard, "/bin/sh", "-c", p.app.App)
 }
 
-func (p *Project) context() string {
-	if string(p.app.Context) == "null" {
-		return ""
-	}
-	return string(p.app.Context)
+// Run runs a command in the copy. It returns the output, and also writes it to follow as it comes.
+func (p *Project) Run(ctx context.Context, env []string, follow io.Writer, command ...string) (string, error) {
+	var output strings.Builder
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	// The copy's .git is a link to the user's, which git must not refresh.
+	cmd.Dir, cmd.Env = p.Dir, append(slices.Clip(env), "PWD="+p.Dir, "GIT_OPTIONAL_LOCKS=0")
+	cmd.Stdout = io.MultiWriter(&output, follow)
+	cmd.Stderr = cmd.Stdout
+	err := process.Run(cmd)
+	return output.String(), err
 }
 
-// VarFiles returns the variable files that Terraform, or cdktf for an app, loads without being asked, in order.
-func (p *Project) VarFiles() ([]string, error) {
+// varFiles returns the variable files that Terraform, or cdktf for an app, loads without being asked, in order.
+func (p *Project) varFiles() ([]string, error) {
 	entries, err := os.ReadDir(p.Dir)
 	var plain, auto []string
 	for _, entry := range entries {

@@ -65,7 +65,7 @@ func load(t *testing.T, dir string) ([]*Stack, error) {
 		return nil, err
 	}
 	if p.IsApp() {
-		if out, err := p.SynthCommand(t.Context(), os.Environ()).CombinedOutput(); err != nil {
+		if out, err := p.Synth(t.Context(), os.Environ()); err != nil {
 			t.Fatalf("synth: %v\n%s", err, out)
 		}
 	}
@@ -173,8 +173,8 @@ func TestTheSynthSeesTheContextAndItsSurroundingsButNoState(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	out, err := p.SynthCommand(t.Context(), os.Environ()).CombinedOutput()
-	if want := "above {\"a\":1} build/out\n./cdktf.json\n./synth.sh\n"; err != nil || string(out) != want {
+	out, err := p.Synth(t.Context(), os.Environ())
+	if want := "above {\"a\":1} build/out\n./cdktf.json\n./synth.sh\n"; err != nil || out != want {
 		t.Errorf("the synth saw %q (%v), want %q", out, err, want)
 	}
 	if contentOf(t, filepath.Join(dir, "cdktf.json")) != before {

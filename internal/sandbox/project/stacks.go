@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,83 +15,79 @@ import (
 	"github.com/steady/steady/internal/sandbox/isolation"
 )
 
-// A Stack is one Terraform configuration, screened and with local state of its own.
+// A Stack is one Terraform configuration.
 type Stack struct {
+	*isolation.Config
 	// Name is the stack's id, or the name of a folder of .tf.json files.
 	Name string
-	// Dir is where to run Terraform.
-	Dir string
-	// Variables are the input variables that it declares.
-	Variables map[string]isolation.Variable
-	// Notes are the synth's warnings, and what the sandbox changed that may matter.
-	Notes []string
+	// Warnings are those of the synth, each as "path: message".
+	Warnings []string
+	// VarFiles are the variable files of its project that need no flag, in the order in which they are loaded.
+	VarFiles []string
 
-	config *isolation.Config
-	after  []string // the names of the stacks that it depends on
+	after []string // the names of the stacks that it depends on
 }
 
-// StateFile is where the stack keeps its state. The copy starts with none.
+// StateFile is where an isolated stack keeps its state. The copy starts with none.
 func (s *Stack) StateFile() string { return filepath.Join(s.Dir, "sandbox.tfstate") }
 
-// Refusals is the error for a project that could reach the real world. It has a line for each cause.
-type Refusals []string
-
-func (r Refusals) Error() string {
-	return "nothing was applied, because the sandbox cannot contain these:\n  " + strings.Join(r, "\n  ")
-}
-
-// Stacks screens every stack, and returns them in an order in which they can be applied, with their state and
+// Stacks isolates every stack, and returns them in an order in which they can be applied, with their state and
 // their references to each other moved into the copy. With anyVersion, they lose their version constraints.
+// The error for a project that could reach the real world has a line for each cause.
 func (p *Project) Stacks(anyVersion bool) ([]*Stack, error) {
-	stacks := []*Stack{{Name: filepath.Base(p.Dir), Dir: p.Dir}}
-	var err error
-	if p.IsApp() {
-		if stacks, err = p.readManifest(); err != nil {
-			return nil, err
-		}
+	stacks, err := p.read()
+	if err != nil {
+		return nil, err
 	}
-	owners := map[isolation.Location][]*Stack{}
+	var refusals []string
 	for _, s := range stacks {
-		if s.config, err = isolation.Read(s.Dir); err != nil {
-			return nil, err
-		}
-		s.Variables, s.Notes = s.config.Variables, append(s.Notes, s.config.Notes...)
-		owners[s.config.State] = append(owners[s.config.State], s)
-	}
-	var refusals Refusals
-	for _, s := range stacks {
-		for _, refusal := range append(s.connect(owners), s.config.Refusals...) {
-			refusals = append(refusals, s.Name+": "+refusal)
+		for _, refusal := range append(s.connect(stacks), s.Refusals...) {
+			refusals = append(refusals, "\n  "+s.Name+": "+refusal)
 		}
 	}
 	if len(refusals) > 0 {
-		return nil, refusals
+		return nil, errors.New("nothing was applied, because the sandbox cannot contain these:" + strings.Join(refusals, ""))
 	}
 	if stacks, err = inOrder(stacks); err != nil {
 		return nil, err
 	}
+	varFiles, err := p.varFiles()
 	states := map[isolation.Location]string{}
 	for _, s := range stacks {
-		states[s.config.State] = s.StateFile()
-		if err := s.config.Isolate(isolation.Options{State: s.StateFile(), Reads: states, AnyVersion: anyVersion}); err != nil {
+		s.VarFiles, states[s.State] = varFiles, s.StateFile()
+		if err := s.Isolate(isolation.Options{State: s.StateFile(), Reads: states, AnyVersion: anyVersion}); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
 		}
 	}
-	return stacks, nil
+	return stacks, err
+}
+
+func (p *Project) read() ([]*Stack, error) {
+	if !p.IsApp() {
+		config, err := isolation.Read(p.Dir)
+		return []*Stack{{Config: config, Name: filepath.Base(p.Dir)}}, err
+	}
+	if _, err := os.Stat(filepath.Join(p.output(), "manifest.json")); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%q wrote no manifest.json into %s; "+
+			"the app must synthesize, and leave its output folder to cdktf.json", p.app.App, p.app.Output)
+	}
+	return ReadManifest(p.output())
 }
 
 // connect makes s depend on each stack whose state it reads, and returns a refusal for any other state.
-func (s *Stack) connect(owners map[isolation.Location][]*Stack) (refusals []string) {
-	for _, read := range s.config.Reads {
-		switch found := owners[read.From]; {
-		case len(found) == 0 || slices.Contains(found, s):
+func (s *Stack) connect(stacks []*Stack) (refusals []string) {
+	for _, read := range s.Reads {
+		owners := slices.DeleteFunc(slices.Clone(stacks), func(other *Stack) bool { return other.State != read.From })
+		switch {
+		case len(owners) == 0 || slices.Contains(owners, s):
 			refusals = append(refusals, read.Address+
 				": it reads state from outside the app; for the check, pass those values as variables")
-		case len(found) > 1:
-			refusals = append(refusals, fmt.Sprintf("%s: the stacks %s and %s both keep the state that it reads; give each its own",
-				read.Address, found[0].Name, found[1].Name))
+		case len(owners) > 1:
+			refusals = append(refusals, fmt.Sprintf(
+				"%s: the stacks %s and %s both keep the state that it reads; give each its own",
+				read.Address, owners[0].Name, owners[1].Name))
 		default:
-			s.after = append(s.after, found[0].Name)
+			s.after = append(s.after, owners[0].Name)
 		}
 	}
 	return refusals
@@ -106,17 +103,12 @@ type manifest struct {
 	}
 }
 
-func (p *Project) readManifest() ([]*Stack, error) {
-	text, err := os.ReadFile(filepath.Join(p.output(), "manifest.json"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%q wrote no manifest.json into %s; the app must synthesize, and leave its output folder to cdktf.json",
-			p.app.App, p.app.Output)
-	}
-	if err != nil {
-		return nil, err
-	}
+// ReadManifest returns the stacks that an app has synthesized into outdir, an absolute path with no links in it,
+// in the order of their names. It changes nothing, so they are not yet safe to apply.
+func ReadManifest(outdir string) ([]*Stack, error) {
 	var m manifest
-	if err := json.Unmarshal(text, &m); err != nil {
+	text, err := os.ReadFile(filepath.Join(outdir, "manifest.json"))
+	if err := cmp.Or(err, json.Unmarshal(text, &m)); err != nil {
 		return nil, fmt.Errorf("reading the app's manifest.json: %w", err)
 	}
 	if len(m.Stacks) == 0 {
@@ -128,13 +120,16 @@ func (p *Project) readManifest() ([]*Stack, error) {
 	}
 	var stacks []*Stack
 	for _, name := range slices.Sorted(maps.Keys(m.Stacks)) {
-		entry := m.Stacks[name]
-		s := &Stack{Name: name}
-		if s.Dir, err = resolve(filepath.Join(p.output(), entry.WorkingDirectory)); err != nil {
+		entry, s := m.Stacks[name], &Stack{Name: name}
+		dir, err := resolve(filepath.Join(outdir, entry.WorkingDirectory))
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		if !strings.HasPrefix(s.Dir, p.output()+string(filepath.Separator)) {
-			return nil, fmt.Errorf("the stack %s is in %s, outside the app's output folder", name, s.Dir)
+		if !strings.HasPrefix(dir, outdir+string(filepath.Separator)) {
+			return nil, fmt.Errorf("the stack %s is in %s, outside the app's output folder", name, dir)
+		}
+		if s.Config, err = isolation.Read(dir); err != nil {
+			return nil, err
 		}
 		for _, path := range entry.Dependencies {
 			if names[path] == "" {
@@ -144,7 +139,7 @@ func (p *Project) readManifest() ([]*Stack, error) {
 		}
 		for _, a := range entry.Annotations {
 			if a.Level != "@cdktf/info" {
-				s.Notes = append(s.Notes, a.ConstructPath+": "+a.Message)
+				s.Warnings = append(s.Warnings, a.ConstructPath+": "+a.Message)
 			}
 		}
 		stacks = append(stacks, s)

@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/steady/steady/internal/sandbox/project"
 	"github.com/steady/steady/internal/sandbox/toolchain"
-	"github.com/steady/steady/internal/sandbox/workcopy"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -44,19 +44,16 @@ func Command(ctx context.Context, args []string) (status int, err error) {
 	if err := space.Start(ctx); err != nil {
 		return 0, err
 	}
-	env, err := space.UserEnv()
-	if err != nil {
-		return 0, err
-	}
 	// The shell looks the command up on the new PATH, and exits with 127 if it is not there.
 	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@"`, "steady-sandbox"}, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	cmd.Env = append(env, slices.DeleteFunc(os.Environ(), func(entry string) bool { return !strings.HasPrefix(entry, "TF_VAR_") })...)
+	cmd.Env = append(space.UserEnv(), workspace.InputVariables()...)
 	if status, err = supervise(ctx, cmd); err != nil {
 		return 0, err
 	}
 	if state, _ := findState("."); state != "" {
-		fmt.Fprintf(os.Stderr, "steady-sandbox: the sandbox is gone; delete its state before you deploy or run again: %s\n", state)
+		fmt.Fprintln(os.Stderr,
+			"steady-sandbox: the sandbox is gone; delete its state before you deploy or run again:", state)
 	}
 	return status, nil
 }
@@ -113,10 +110,10 @@ func findState(dir string) (string, error) {
 			return err
 		case err != nil:
 			return nil // what we cannot read, the command cannot either
-		case workcopy.IsState(entry.Name()) && len(found) == most:
+		case project.IsState(entry.Name()) && len(found) == most:
 			found = append(found, "and more")
 			return fs.SkipAll
-		case workcopy.IsState(entry.Name()):
+		case project.IsState(entry.Name()):
 			found = append(found, path)
 		case entry.IsDir() && slices.Contains([]string{".git", ".tools", "node_modules"}, entry.Name()):
 			return fs.SkipDir

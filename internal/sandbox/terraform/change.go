@@ -26,8 +26,7 @@ const (
 type Change struct {
 	Address    string // an output's is "output.NAME"
 	Action     Action
-	MovedFrom  string // the old address, if it moves
-	Imported   bool
+	MovedFrom  string      // the old address, if it moves
 	Attributes []Attribute // what differs, in a plan's updates and replacements
 }
 

@@ -48,14 +48,12 @@ func differences(root string, change *tfjson.Change) []Attribute {
 
 func (n node) differences(path string) []Attribute {
 	secret := n.beforeSensitive == true || n.afterSensitive == true
-	if n.unknown != true && !secret {
-		if steps := n.steps(); len(steps) > 0 {
-			var attributes []Attribute
-			for _, step := range steps {
-				attributes = append(attributes, n.child(step).differences(join(path, step))...)
-			}
-			return attributes
+	if steps := n.steps(); len(steps) > 0 && !secret {
+		var attributes []Attribute
+		for _, step := range steps {
+			attributes = append(attributes, n.child(step).differences(join(path, step))...)
 		}
+		return attributes
 	}
 	if !marked(n.unknown) && reflect.DeepEqual(n.before, n.after) {
 		return nil
@@ -70,19 +68,22 @@ func (n node) differences(path string) []Attribute {
 	return []Attribute{a}
 }
 
-// steps returns the keys or indexes below n: none if a side is a plain value, which is then shown whole.
+// steps returns the keys or indexes below n: none if a side is plain or unknown, and so is shown whole.
 func (n node) steps() []any {
 	keys, length := map[string]any{}, 0
+	if n.unknown == false {
+		n.unknown = nil
+	}
 	for _, side := range []any{n.before, n.after, n.unknown} {
 		switch side := side.(type) {
+		case nil:
 		case map[string]any:
 			maps.Copy(keys, side)
 		case []any:
 			length = max(length, len(side))
+		default:
+			return nil
 		}
-	}
-	if plain(n.before) || plain(n.after) {
-		return nil
 	}
 	var steps []any
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
@@ -94,16 +95,11 @@ func (n node) steps() []any {
 	return steps
 }
 
-func plain(value any) bool {
-	switch value.(type) {
-	case nil, map[string]any, []any:
-		return false
-	}
-	return true
-}
-
 func (n node) child(step any) node {
-	return node{at(n.before, step), at(n.after, step), at(n.unknown, step), at(n.beforeSensitive, step), at(n.afterSensitive, step)}
+	return node{
+		at(n.before, step), at(n.after, step),
+		at(n.unknown, step), at(n.beforeSensitive, step), at(n.afterSensitive, step),
+	}
 }
 
 func at(value, step any) any {

@@ -27,7 +27,7 @@ func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
 	defer func() { _ = os.RemoveAll(dir) }()
 	file := filepath.Join(dir, "plan")
 
-	_, err = r.stream(ctx, append([]string{"plan", "-json", "-detailed-exitcode", "-out=" + file}, args...))
+	changes, err := r.stream(ctx, append([]string{"plan", "-json", "-detailed-exitcode", "-out=" + file}, args...))
 	if err == nil {
 		return &Plan{}, nil
 	}
@@ -39,50 +39,35 @@ func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
 	if err := r.decode(ctx, plan, "show", "-json", file); err != nil {
 		return nil, err
 	}
-	changes := changesOf(plan)
+	changes = withAttributes(changes, plan)
 	if len(changes) == 0 {
 		return nil, errors.New("terraform plan: the plan is not empty, but it names no change")
 	}
 	return &Plan{Changes: changes, JSON: plan}, nil
 }
 
-func changesOf(plan *tfjson.Plan) Changes {
-	var changes Changes
+// withAttributes adds what only the saved plan has: the attributes that differ, and the changes to outputs.
+func withAttributes(changes Changes, plan *tfjson.Plan) Changes {
+	details := map[string]*tfjson.Change{}
 	for _, rc := range plan.ResourceChanges {
-		c := changeOf(rc.Address, "", rc.Change)
-		c.MovedFrom, c.Imported = rc.PreviousAddress, rc.Change.Importing != nil
-		switch {
-		case c.Action != "":
-		case c.Imported:
-			c.Action = Import
-		case c.MovedFrom != "":
-			c.Action = Move
-		default:
-			continue
+		if rc.DeposedKey == "" {
+			details[rc.Address] = rc.Change
 		}
-		changes = append(changes, c)
+	}
+	for i, c := range changes {
+		if c.Action == Update || c.Action == Replace {
+			changes[i].Attributes = differences("", details[c.Address])
+		}
 	}
 	for name, output := range plan.OutputChanges {
-		if c := changeOf("output."+name, "value", output); c.Action != "" {
+		c := Change{Address: "output." + name, Action: Action(output.Actions[0])}
+		if c.Action == Update {
+			c.Attributes = differences("value", output)
+		}
+		if !output.Actions.NoOp() {
 			changes = append(changes, c)
 		}
 	}
 	changes.sort()
 	return changes
-}
-
-// changeOf leaves the action empty if there is nothing to do. The paths of attributes start at root.
-func changeOf(address, root string, change *tfjson.Change) Change {
-	c := Change{Address: address}
-	switch {
-	case change.Actions.NoOp():
-	case len(change.Actions) > 1:
-		c.Action = Replace
-	default:
-		c.Action = Action(change.Actions[0])
-	}
-	if c.Action == Update || c.Action == Replace {
-		c.Attributes = differences(root, change)
-	}
-	return c
 }

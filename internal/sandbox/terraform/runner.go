@@ -11,10 +11,10 @@ import (
 	"io"
 	"os/exec"
 	"strings"
-	"syscall"
-	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/steady/steady/internal/sandbox/process"
 )
 
 // Runner runs commands in Dir. When a command's context ends, the engine and all that it started are
@@ -24,7 +24,7 @@ type Runner struct {
 	Dir    string   // the root module
 	Env    []string // the whole environment: nothing is inherited, even if this is empty
 
-	// OnEvent, if set, is called with each step of a plan, apply or destroy as it happens.
+	// OnEvent, if set, is called with each step of a plan or an apply as it happens.
 	OnEvent func(Event)
 }
 
@@ -68,39 +68,15 @@ func (r *Runner) Validate(ctx context.Context) (warnings []tfjson.Diagnostic, er
 	return warnings, err
 }
 
-// Apply plans and applies in one command, with further arguments such as -var and -replace. It returns
+// Apply plans and applies in one command, with further arguments such as -var and -destroy. It returns
 // what it set out to change, also when it fails. Only [Runner.Plan] gives attributes and outputs.
 func (r *Runner) Apply(ctx context.Context, args ...string) (Changes, error) {
 	return r.stream(ctx, append([]string{"apply", "-json", "-auto-approve"}, args...))
 }
 
-// Destroy is [Runner.Apply] for destroying everything.
-func (r *Runner) Destroy(ctx context.Context, args ...string) (Changes, error) {
-	return r.stream(ctx, append([]string{"destroy", "-json", "-auto-approve"}, args...))
-}
-
-// Outputs returns the value of each output in the state, sensitive ones too.
-func (r *Runner) Outputs(ctx context.Context) (map[string]json.RawMessage, error) {
-	var outputs map[string]struct{ Value json.RawMessage }
-	if err := r.decode(ctx, &outputs, "output", "-json"); err != nil {
-		return nil, err
-	}
-	values := map[string]json.RawMessage{}
-	for name, output := range outputs {
-		values[name] = output.Value
-	}
-	return values, nil
-}
-
 // StateRm forgets resources without destroying them.
 func (r *Runner) StateRm(ctx context.Context, addresses ...string) error {
 	return r.run(ctx, io.Discard, append([]string{"state", "rm", "-no-color"}, addresses...))
-}
-
-// State returns the state, sensitive values included.
-func (r *Runner) State(ctx context.Context) (*tfjson.State, error) {
-	var state tfjson.State
-	return &state, r.decode(ctx, &state, "show", "-json")
 }
 
 // Schemas returns the schema of each provider that the configuration uses.
@@ -128,11 +104,8 @@ func (r *Runner) run(ctx context.Context, stdout io.Writer, args []string) error
 	cmd := exec.CommandContext(ctx, r.Engine, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = r.Dir, stdout, &stderr
 	cmd.Env = append([]string{}, r.Env...) // nil would mean the caller's, credentials and all
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = 5 * time.Second
 
-	err := cmd.Run()
+	err := process.Run(cmd)
 	var exit *exec.ExitError
 	switch {
 	case err == nil:

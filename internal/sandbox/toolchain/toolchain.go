@@ -1,5 +1,4 @@
-// Package toolchain finds the pinned programs that scripts/tools.sh installs, and builds the environments
-// in which they run, cut off from the user's credentials and from every registry.
+// Package toolchain finds the pinned programs that scripts/tools.sh installs.
 //
 // Programs call [Find]; tests call [Require].
 package toolchain
@@ -50,7 +49,8 @@ func FindPair(pair Pair) (*Toolchain, error) {
 func find(program, workDir string, pair Pair) (*Toolchain, error) {
 	dir := locate(program, workDir)
 	if dir == "" {
-		return nil, fmt.Errorf("%w: there is no .tools in or above %s; run `make tools` in the checkout", ErrMissing, workDir)
+		return nil, fmt.Errorf("%w: there is no .tools in or above %s; run `make tools` in the checkout",
+			ErrMissing, workDir)
 	}
 	t := &Toolchain{Pair: pair, Dir: dir}
 	fix := "make tools"
@@ -102,14 +102,14 @@ func (t *Toolchain) Engine() string {
 
 // Provider is the path of the pair's AWS provider.
 func (t *Toolchain) Provider() string {
-	version := t.Pair.Provider
-	return filepath.Join(t.providerVersions(), version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-aws_v"+version)
+	return filepath.Join(t.providerPackage(), "plugins/registry.terraform.io/hashicorp/aws", t.Pair.Provider,
+		runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-aws_v"+t.Pair.Provider)
 }
 
 // Moto is the path of moto_server.
 func (t *Toolchain) Moto() string { return filepath.Join(t.Bin(), "moto_server") }
 
-// CDKTF is the path of the cdktf command. It needs the PATH of [Toolchain.AppEnv], for its Node.
+// CDKTF is the path of the cdktf command. It needs [Toolchain.Bin] on the PATH, for its Node.
 func (t *Toolchain) CDKTF() string { return filepath.Join(t.Bin(), "cdktf") }
 
 // Bin is the folder of the programs, Node among them.
@@ -119,8 +119,4 @@ func (t *Toolchain) enginePackage() string { return filepath.Join(t.Dir, "pkgs",
 
 func (t *Toolchain) providerPackage() string {
 	return filepath.Join(t.Dir, "pkgs", "terraform-provider-aws-"+t.Pair.Provider)
-}
-
-func (t *Toolchain) providerVersions() string {
-	return filepath.Join(t.providerPackage(), "plugins", registries[0], "hashicorp", "aws")
 }

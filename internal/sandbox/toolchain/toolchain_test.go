@@ -2,10 +2,8 @@ package toolchain
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -94,55 +92,5 @@ func TestMissingToolsSkipATestExceptInCI(t *testing.T) {
 		if RequirePair(&got, Newest()); got != want {
 			t.Errorf("with CI=%q the test %s, want that it %s", ci, got, want)
 		}
-	}
-}
-
-func TestEnvironmentsInheritOnlyWhatIsAllowed(t *testing.T) {
-	tools := install(t, Newest())
-	cases := map[string]struct{ terraform, app bool }{
-		"AWS_PROFILE": {}, "AWS_ENDPOINT_URL_IAM": {}, "AWS_SHARED_CREDENTIALS_FILE": {}, "TF_CLI_CONFIG_FILE": {},
-		"TF_CLI_ARGS": {}, "TF_DATA_DIR": {}, "TF_VAR_x": {}, "GOOGLE_APPLICATION_CREDENTIALS": {}, "SSH_AUTH_SOCK": {},
-		"HOME": {app: true}, "HTTPS_PROXY": {app: true}, "https_proxy": {app: true},
-		"GOFLAGS": {app: true}, "GO111MODULE": {app: true}, "NODE_OPTIONS": {app: true}, "npm_config_cache": {app: true},
-		"LANG": {terraform: true, app: true},
-	}
-	for name := range cases {
-		t.Setenv(name, "users")
-	}
-	forEngine, err := tools.TerraformEnv(t.TempDir())
-	forApp, appErr := tools.AppEnv(t.TempDir())
-	if err := errors.Join(err, appErr); err != nil {
-		t.Fatal(err)
-	}
-	for name, want := range cases {
-		if got := slices.Contains(forEngine, name+"=users"); got != want.terraform {
-			t.Errorf("the engine inherits %s: %v, want %v", name, got, want.terraform)
-		}
-		if got := slices.Contains(forApp, name+"=users"); got != want.app {
-			t.Errorf("an app inherits %s: %v, want %v", name, got, want.app)
-		}
-	}
-	if want := "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull; !slices.Contains(forApp, want) {
-		t.Errorf("an app keeps the user's home, but lacks %s", want)
-	}
-}
-
-func TestTheMirrorIsTheOnlySourceAndServesBothEngines(t *testing.T) {
-	tools, scratch := install(t, Pair{engines[2], providers[0]}), t.TempDir()
-	for range 2 { // a scratch folder can be used again
-		if _, err := tools.TerraformEnv(scratch); err != nil {
-			t.Fatal(err)
-		}
-	}
-	config, err := os.ReadFile(filepath.Join(scratch, "mirror.tfrc"))
-	want := fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", filepath.Join(scratch, "mirror"))
-	if err != nil || string(config) != want {
-		t.Errorf("the configuration is %q, %v; want %q", config, err, want)
-	}
-	if found, _ := filepath.Glob(filepath.Join(scratch, "mirror/*/hashicorp/aws/*/*/terraform-provider-aws_*")); len(found) != 2 {
-		t.Errorf("the mirror has %v, want the provider under two registries", found)
-	}
-	if target, _ := os.Readlink(filepath.Join(scratch, "bin", "terraform")); filepath.Base(target) != "tofu" {
-		t.Errorf("terraform on the PATH is %q, want the chosen tofu", target)
 	}
 }

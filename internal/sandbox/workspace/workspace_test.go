@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestOnlyAPrefixedFormOfTheEndpointIsLedBackToIt(t *testing.T) {
+func TestOnlyAPrefixedFormOfTheEndpointIsForwardedToIt(t *testing.T) {
 	cloud := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
 		_, _ = io.WriteString(out, in.URL.Path)
 	}))
@@ -25,12 +25,12 @@ func TestOnlyAPrefixedFormOfTheEndpointIsLedBackToIt(t *testing.T) {
 	w.endpoint.Store(endpoint)
 
 	reply := httptest.NewRecorder()
-	w.turnBack(reply, httptest.NewRequest(http.MethodGet, "http://123456789012."+endpoint.Host+"/tags", nil))
+	w.serveProxy(reply, httptest.NewRequest(http.MethodGet, "http://123456789012."+endpoint.Host+"/tags", nil))
 	if reply.Code != http.StatusOK || reply.Body.String() != "/tags" {
 		t.Errorf("the endpoint's reply is %d %q", reply.Code, reply.Body)
 	}
 	reply = httptest.NewRecorder()
-	w.turnBack(reply, httptest.NewRequest(http.MethodGet, other.URL, nil))
+	w.serveProxy(reply, httptest.NewRequest(http.MethodGet, other.URL, nil))
 	if reply.Code != http.StatusNotImplemented {
 		t.Errorf("status %d, want a refusal", reply.Code)
 	}

@@ -2,14 +2,11 @@ package scenario
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
-
-	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/steady/steady/internal/sandbox/terraform"
 )
@@ -69,7 +66,7 @@ func (d *Deployment) TryDestroy(args ...string) string {
 func (d *Deployment) Plan(args ...string) terraform.Changes {
 	d.t.Helper()
 	plan, err := d.runner.Plan(d.context(), args...)
-	check(d.t, err)
+	d.Check(err)
 	d.logChanges("plan", args, plan.Changes)
 	return plan.Changes
 }
@@ -89,78 +86,27 @@ func (d *Deployment) Settles(args ...string) {
 	}
 }
 
-// Validate ends the test unless the engine and the provider find the configuration valid.
-func (d *Deployment) Validate() {
-	d.t.Helper()
-	_, err := d.runner.Validate(d.context())
-	check(d.t, err)
-}
-
 // StateRm forgets resources without destroying them.
 func (d *Deployment) StateRm(addresses ...string) {
 	d.t.Helper()
-	check(d.t, d.runner.StateRm(d.context(), addresses...))
+	d.Check(d.runner.StateRm(d.context(), addresses...))
 }
 
-// Output returns an output that is a string.
-func (d *Deployment) Output(name string) string {
+// Check ends the test if err is not nil.
+func (d *Deployment) Check(err error) {
 	d.t.Helper()
-	var value string
-	d.DecodeOutput(name, &value)
-	return value
-}
-
-// DecodeOutput reads an output of any type, as json.Unmarshal does.
-func (d *Deployment) DecodeOutput(name string, into any) {
-	d.t.Helper()
-	outputs, err := d.runner.Outputs(d.context())
-	check(d.t, err)
-	if outputs[name] == nil {
-		d.t.Fatalf("stack %s has no output %q", d.name, name)
+	if err != nil {
+		d.t.Fatal(err)
 	}
-	check(d.t, json.Unmarshal(outputs[name], into))
-}
-
-// Resources returns the attributes of each resource and data source in the state, by address.
-func (d *Deployment) Resources() map[string]map[string]any {
-	d.t.Helper()
-	state, err := d.runner.State(d.context())
-	check(d.t, err)
-	resources := map[string]map[string]any{}
-	var add func(*tfjson.StateModule)
-	add = func(module *tfjson.StateModule) {
-		for _, r := range module.Resources {
-			if r.DeposedKey == "" {
-				resources[r.Address] = r.AttributeValues
-			}
-		}
-		for _, child := range module.ChildModules {
-			add(child)
-		}
-	}
-	if state.Values != nil {
-		add(state.Values.RootModule)
-	}
-	return resources
-}
-
-// Attribute returns a top-level attribute from the state, such as an id, as text.
-func (d *Deployment) Attribute(address, name string) string {
-	d.t.Helper()
-	value := d.Resources()[address][name]
-	if value == nil {
-		d.t.Fatalf("the state of stack %s has no %s.%s", d.name, address, name)
-	}
-	return fmt.Sprint(value)
 }
 
 // failure returns the errors that the engine reported. Any other trouble, such as a hang, ends the test.
 func (d *Deployment) failure(err error) string {
 	d.t.Helper()
-	if reported := (*terraform.Error)(nil); errors.As(err, &reported) {
+	if reported, ok := errors.AsType[*terraform.Error](err); ok {
 		return reported.Error()
 	}
-	check(d.t, err)
+	d.Check(err)
 	return ""
 }
 

@@ -31,31 +31,31 @@ func (d *Deployment) Write(files Files) {
 func (d *Deployment) Copy(path string) {
 	d.t.Helper()
 	info, err := os.Stat(path)
-	check(d.t, err)
+	d.Check(err)
 	if info.IsDir() {
 		d.replace(os.DirFS(path))
 		return
 	}
 	text, err := os.ReadFile(path)
-	check(d.t, err)
+	d.Check(err)
 	d.Write(Files{info.Name(): string(text)})
 }
 
 func (d *Deployment) replace(tree fs.FS) {
 	d.t.Helper()
-	check(d.t, os.MkdirAll(d.Dir(), 0o700))
+	d.Check(os.MkdirAll(d.Dir(), 0o700))
 	old, err := os.ReadDir(d.Dir())
-	check(d.t, err)
+	d.Check(err)
 	for _, entry := range old {
 		if entry.Name() != stateFile {
-			check(d.t, os.RemoveAll(filepath.Join(d.Dir(), entry.Name())))
+			d.Check(os.RemoveAll(filepath.Join(d.Dir(), entry.Name())))
 		}
 	}
-	check(d.t, os.CopyFS(d.Dir(), tree))
+	d.Check(os.CopyFS(d.Dir(), tree))
 
 	entries, err := fs.ReadDir(tree, ".")
-	check(d.t, err)
+	d.Check(err)
 	if slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
-		check(d.t, d.runner.Get(d.context()))
+		d.Check(d.runner.Get(d.context()))
 	}
 }

@@ -1,21 +1,74 @@
 package scenario
 
-import tfjson "github.com/hashicorp/terraform-json"
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/steady/steady/internal/sandbox/terraform"
+)
+
+func (d *Deployment) state() terraform.State {
+	d.t.Helper()
+	state, err := terraform.ReadState(filepath.Join(d.Dir(), stateFile))
+	d.Check(err)
+	return state
+}
+
+// Output returns an output that is a string.
+func (d *Deployment) Output(name string) (value string) {
+	d.t.Helper()
+	d.DecodeOutput(name, &value)
+	return value
+}
+
+// DecodeOutput reads an output of any type, as json.Unmarshal does.
+func (d *Deployment) DecodeOutput(name string, into any) {
+	d.t.Helper()
+	output, ok := d.state().Outputs[name]
+	if !ok {
+		d.t.Fatalf("stack %s has no output %q", d.name, name)
+	}
+	text, _ := json.Marshal(output.Value) // it came from JSON
+	d.Check(json.Unmarshal(text, into))
+}
+
+// Resources returns the attributes of each resource and data source in the state, by address.
+func (d *Deployment) Resources() map[string]map[string]any {
+	d.t.Helper()
+	return maps.Collect(d.state().Instances)
+}
+
+// Attribute returns a top-level attribute from the state, such as an id, as text.
+func (d *Deployment) Attribute(address, name string) string {
+	d.t.Helper()
+	value := d.Resources()[address][name]
+	if typed, ok := value.(map[string]any); ok && typed["type"] != nil {
+		value = typed["value"] // how the state keeps an attribute of any type, such as terraform_data's output
+	}
+	if value == nil {
+		d.t.Fatalf("the state of stack %s has no %s.%s", d.name, address, name)
+	}
+	return fmt.Sprint(value)
+}
 
 // WholePlan is [Deployment.Plan] with all that the engine says of the plan. It is nil if nothing changes.
 func (d *Deployment) WholePlan(args ...string) *tfjson.Plan {
 	d.t.Helper()
 	plan, err := d.runner.Plan(d.context(), args...)
-	check(d.t, err)
+	d.Check(err)
 	return plan.JSON
 }
 
-// ValidateStrictly is [Deployment.Validate] that also fails the test on a warning about the configuration,
-// such as a deprecation.
+// ValidateStrictly ends the test unless the engine and the provider find the configuration valid. It also fails
+// the test on a warning about the configuration, such as a deprecation.
 func (d *Deployment) ValidateStrictly() {
 	d.t.Helper()
 	warnings, err := d.runner.Validate(d.context())
-	check(d.t, err)
+	d.Check(err)
 	for _, w := range warnings {
 		if w.Range != nil { // the warning about the overridden provider has no place
 			d.t.Errorf("stack %s: %s:%d: %s\n%s", d.name, w.Range.Filename, w.Range.Start.Line, w.Summary, w.Detail)
@@ -27,6 +80,6 @@ func (d *Deployment) ValidateStrictly() {
 func (d *Deployment) Schemas() *tfjson.ProviderSchemas {
 	d.t.Helper()
 	schemas, err := d.runner.Schemas(d.context())
-	check(d.t, err)
+	d.Check(err)
 	return schemas
 }

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"context"
 	"os"
 	"sync"
 	"testing"
@@ -9,7 +8,6 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/steady/steady/internal/sandbox/localaws"
-	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/test/internal/slimschema"
 )
 
@@ -31,10 +29,4 @@ func Main(m *testing.M) {
 	}
 	jsii.Close()
 	os.Exit(status)
-}
-
-// moto starts with the first scenario, so that a package's other tests do not pay for it.
-func moto(tools *toolchain.Toolchain) (*localaws.Server, error) {
-	shared.once.Do(func() { shared.moto, shared.err = localaws.Start(context.Background(), tools.Moto()) })
-	return shared.moto, shared.err
 }

@@ -16,7 +16,7 @@ type Run struct {
 	done       chan struct{}
 
 	// These are set once done is closed.
-	events  []terraform.Event
+	steps   []string // the engine's lines about what it applied
 	changes terraform.Changes
 	err     error
 }
@@ -32,7 +32,12 @@ func (d *Deployment) Start(args ...string) *Run {
 	ctx, kill := context.WithCancel(d.context())
 	r := &Run{deployment: d, args: args, kill: kill, done: make(chan struct{})}
 	runner := d.runner
-	runner.OnEvent = func(e terraform.Event) { r.events = append(r.events, e) }
+	runner.OnEvent = func(e terraform.Event) {
+		switch e.Type {
+		case "apply_start", "apply_complete", "apply_errored", "provision_progress":
+			r.steps = append(r.steps, e.Message)
+		}
+	}
 	go func() {
 		defer close(r.done)
 		r.changes, r.err = runner.Apply(ctx, args...)
@@ -62,7 +67,7 @@ func (r *Run) Kill() {
 	if !errors.Is(r.err, context.Canceled) {
 		t.Fatalf("the apply was over before it was killed; its error: %v", r.err)
 	}
-	t.Logf("%s: apply killed after\n%s", r.deployment.name, r.progress())
+	t.Logf("%s: apply killed after\n%s", r.deployment.name, strings.Join(r.steps, "\n"))
 }
 
 // Wait lets the apply finish. It returns the changes that were planned, and the text of the errors: empty
@@ -73,24 +78,7 @@ func (r *Run) Wait() (changes terraform.Changes, failure string) {
 	<-r.done
 	d.logChanges("apply", r.args, r.changes)
 	if r.err != nil {
-		d.t.Logf("%s: apply stopped after\n%s", d.name, r.progress())
+		d.t.Logf("%s: apply stopped after\n%s", d.name, strings.Join(r.steps, "\n"))
 	}
 	return r.changes, d.failure(r.err)
-}
-
-// Events waits for the apply to end, and returns all that the engine reported, in order.
-func (r *Run) Events() []terraform.Event {
-	<-r.done
-	return r.events
-}
-
-func (r *Run) progress() string {
-	var lines []string
-	for _, e := range r.events {
-		switch e.Type {
-		case "apply_start", "apply_complete", "apply_errored", "provision_progress":
-			lines = append(lines, e.Message)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -1,4 +1,4 @@
-// Package scenario lets a test read as a user's scenario: write a stack, deploy it with the real engine and
+// Package scenario lets a test do what a user does: write a stack, deploy it with the real engine and
 // provider to a local AWS, look from outside, edit, deploy again.
 //
 //	s := scenario.New(t)
@@ -9,7 +9,7 @@
 //	s.Apply()
 //	s.Settles()
 //	id := s.Attribute("aws_instance.web", "id")
-//	out, err := s.EC2(scenario.Region).DescribeInstances(t.Context(), &ec2.DescribeInstancesInput{InstanceIds: []string{id}})
+//	out, err := s.EC2(scenario.Region).DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}})
 //
 // A step that goes wrong ends the test, unless its name starts with Try. Nothing needs destroying at the
 // end: the cloud is thrown away. The package's TestMain must call [Main].
@@ -19,14 +19,15 @@
 package scenario
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strconv"
 	"testing"
 
 	"github.com/steady/steady/internal/sandbox/localaws"
-	"github.com/steady/steady/internal/sandbox/terraform"
 	"github.com/steady/steady/internal/sandbox/toolchain"
+	"github.com/steady/steady/internal/sandbox/workspace"
 	"github.com/steady/steady/test/internal/slimschema"
 )
 
@@ -42,12 +43,10 @@ type Scenario struct {
 	Clients     // of the cloud's first account
 
 	Cloud *localaws.Cloud
-	Pair  toolchain.Pair
 
-	t        *testing.T
-	engine   string
-	env      []string
-	stacks   string // the folder that has a folder for each stack
+	space    *workspace.Workspace
+	env      []string // what the engine gets beside the workspace's variables
+	stacks   string   // the folder that has a folder for each stack
 	warnings []string
 }
 
@@ -64,57 +63,33 @@ func NewWith(t *testing.T, tools *toolchain.Toolchain) *Scenario {
 		t.Fatal("this package's TestMain must call scenario.Main")
 	}
 	t.Parallel()
+	s := &Scenario{Deployment: &Deployment{t: t}, stacks: t.TempDir()}
 
-	server, err := moto(tools)
-	check(t, err)
-	cloud, err := server.NewCloud()
-	check(t, err)
-	t.Cleanup(cloud.Close)
+	// moto starts with the first scenario, so that a package's other tests do not pay for it.
+	shared.once.Do(func() { shared.moto, shared.err = localaws.Start(context.Background(), tools.Moto()) })
+	s.Check(shared.err)
+	space, err := workspace.New(tools)
+	s.Check(err)
+	t.Cleanup(func() { _ = space.Close() })
+	s.Check(space.StartOn(shared.moto))
 
-	s := &Scenario{Cloud: cloud, Pair: tools.Pair, t: t, engine: tools.Engine(), stacks: t.TempDir()}
-	s.env = append(engineEnv(t, tools, s.stacks), "AWS_REGION="+Region)
-	s.env = append(s.env, cloud.Env()...)
-	s.Clients = s.In(cloud.Account)
-	s.Deployment = s.Stack(MainStack)
-	return s
-}
-
-func engineEnv(t *testing.T, tools *toolchain.Toolchain, stacks string) []string {
-	t.Helper()
-	// Not t.TempDir: its path is too long for the providers' sockets.
-	scratch, err := os.MkdirTemp("", "scenario")
-	check(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
-
-	provider, extra := tools.Provider(), []string{"TMPDIR=" + scratch}
+	s.Cloud, s.space = space.Cloud, space
+	s.env = []string{"AWS_REGION=" + Region, "AWS_DEFAULT_REGION=" + Region}
 	if full, _ := strconv.ParseBool(os.Getenv("STEADY_FULL_SCHEMA")); !full {
 		cache := filepath.Join(tools.Dir, "cache", "schemas-aws-"+tools.Pair.Provider)
-		extra = append(extra, slimschema.Env(provider, cache, stacks)...)
-		provider, err = slimschema.Link(scratch)
-		check(t, err)
+		s.env = append(s.env, slimschema.Env(tools.Provider(), cache, s.stacks)...)
+		relay, err := slimschema.Link(space.Dir)
+		s.Check(err)
+		s.Check(space.UseProvider(relay))
 	}
-	env, err := tools.OverrideEnv(scratch, provider)
-	check(t, err)
-	return append(env, extra...)
+	s.Clients, s.Deployment = s.In(s.Cloud.Account), s.Stack(MainStack)
+	return s
 }
 
 // Stack returns the deployment of the named stack, whose state lasts for the whole scenario.
 func (s *Scenario) Stack(name string) *Deployment {
-	return &Deployment{t: s.t, name: name, runner: terraform.Runner{Engine: s.engine, Dir: filepath.Join(s.stacks, name), Env: s.env}}
+	return &Deployment{t: s.t, name: name, runner: s.space.Runner(filepath.Join(s.stacks, name), s.env...)}
 }
 
 // HasProvider6 reports whether the scenario runs on version 6 of the AWS provider, or later.
-func (s *Scenario) HasProvider6() bool { return s.Pair.HasProvider6() }
-
-// Check ends the test if err is not nil.
-func (s *Scenario) Check(err error) {
-	s.t.Helper()
-	check(s.t, err)
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+func (s *Scenario) HasProvider6() bool { return s.space.Tools.Pair.HasProvider6() }

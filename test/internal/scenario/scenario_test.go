@@ -86,7 +86,7 @@ func TestCoreAKilledApplyCanBeRunAgain(t *testing.T) {
 	}
 }
 
-func TestCoreStacksReadEachOthersStateInsideTheStory(t *testing.T) {
+func TestCoreStacksReadEachOthersStateInsideTheScenario(t *testing.T) {
 	s := scenario.New(t)
 	s.SynthApp(func(app cdktf.App) {
 		producer := cdktf.NewTerraformStack(app, jsii.String("producer"))

@@ -1,7 +1,7 @@
-// Package workcopy copies a user's folder, without its Terraform state, to where it can be worked on.
-package workcopy
+package project
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -11,7 +11,9 @@ import (
 )
 
 // linkedFolders hold dependencies, which are large, and which a synth only reads.
-var linkedFolders = []string{".git", ".tools", "node_modules", ".gen", "generated", "imports", "vendor", ".venv", "venv"}
+var linkedFolders = []string{
+	".git", ".tools", "node_modules", ".gen", "generated", "imports", "vendor", ".venv", "venv",
+}
 
 // A larger file is linked, not copied.
 const largestCopy = 16 << 20
@@ -21,12 +23,12 @@ func IsState(name string) bool {
 	return strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.")
 }
 
-// Make copies the folder source, an absolute path with no links in it, below the folder scratch, and
+// copyFolder copies the folder source, an absolute path with no links in it, below the folder scratch, and
 // returns the copy's path. It leaves out state, what `terraform init` wrote, and the relative path output.
 //
 // The copy keeps its surroundings: each folder above it is rebuilt from links to the real one's entries.
 // So a go.mod further up, a relative replace, a workspace's node_modules and file("../key.pub") all resolve.
-func Make(ctx context.Context, source, scratch, output string) (string, error) {
+func copyFolder(ctx context.Context, source, scratch, output string) (string, error) {
 	target := filepath.Join(scratch, source)
 	if err := os.MkdirAll(target, 0o700); err != nil {
 		return "", err
@@ -61,9 +63,11 @@ func Make(ctx context.Context, source, scratch, output string) (string, error) {
 			return os.Mkdir(to, 0o700)
 		case aboveOutput:
 		case entry.Type().IsRegular() && info.Size() <= largestCopy:
-			return copyFile(path, to, info.Mode())
+			content, err := os.ReadFile(path)
+			return cmp.Or(err, os.WriteFile(to, content, info.Mode().Perm()|0o600))
 		case entry.Type()&fs.ModeSymlink != 0:
-			return copyLink(path, to)
+			destination, err := os.Readlink(path)
+			return cmp.Or(err, os.Symlink(destination, to))
 		default:
 			if err := os.Symlink(path, to); err != nil {
 				return err
@@ -94,20 +98,4 @@ func linkSiblings(child, scratch string) error {
 		}
 	}
 	return nil
-}
-
-func copyFile(from, to string, mode fs.FileMode) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, mode.Perm()|0o600)
-}
-
-func copyLink(from, to string) error {
-	destination, err := os.Readlink(from)
-	if err != nil {
-		return err
-	}
-	return os.Symlink(destination, to)
 }

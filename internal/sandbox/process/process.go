@@ -1,4 +1,5 @@
-package workspace
+// Package process runs programs, follows their output, and stops them on Ctrl-C.
+package process
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package demo
+package main
 
 import (
 	"os"
@@ -24,7 +24,7 @@ func withoutTools(t *testing.T, config string) (string, error) {
 		}
 	}
 	var out strings.Builder
-	err := Run(t.Context(), ".", &out)
+	err := run(t.Context(), ".", &out)
 	if _, err := os.Stat("cdktf.out"); err == nil {
 		t.Error("it synthesized into the checkout")
 	}
@@ -38,7 +38,7 @@ func TestWithoutToolsItShowsTheSynthAndWhatTheDeployNeeds(t *testing.T) {
 	}
 }
 
-func TestAnEditedStackIsScreened(t *testing.T) {
+func TestAnEditedStackIsRefusedIfItCannotBeIsolated(t *testing.T) {
 	if _, err := withoutTools(t, `{"module": {"net": {}}}`); err == nil || !strings.Contains(err.Error(), "module.net") {
 		t.Errorf("error %v, want one that names the module", err)
 	}
