@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/steady/steady/internal/sandbox/process"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -62,10 +63,10 @@ func (b *bench) setEnv() error {
 	if err := json.Unmarshal(text, &project); err != nil {
 		return fmt.Errorf("cdktf.json: %w", err)
 	}
-	env, err := b.space.SynthEnv()
+	env := b.space.SynthEnv()
 	b.env = append(env, "CDKTF_CONTEXT_JSON="+string(project.Context), "CDKTF_OUTDIR=cdktf.out",
 		cacheVariable+b.cacheOf(cutPeer))
-	return err
+	return nil
 }
 
 // buildPeer builds with a copy of the test module's go.mod that takes the bindings from their folder.
@@ -98,7 +99,7 @@ func output(ctx context.Context, dir string, args ...string) (string, error) {
 	var out strings.Builder
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, os.Stderr
-	if err := workspace.Run(cmd); err != nil {
+	if err := process.Run(cmd); err != nil {
 		return "", fmt.Errorf("%s: %w", strings.Join(args, " "), err)
 	}
 	return strings.TrimSpace(out.String()), nil

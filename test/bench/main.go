@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steady/steady/internal/sandbox/process"
 	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
@@ -48,7 +49,7 @@ func main() {
 		log.Fatalf("%q is not a flag; to choose rows, use -rows", flag.Arg(0))
 	}
 
-	ctx, stop := workspace.UntilInterrupted()
+	ctx, stop := process.UntilInterrupted()
 	table, err := run(ctx, chosen, *runs, *full)
 	stop()
 	if len(table) > 0 { // also after a failure: these took minutes

@@ -73,10 +73,7 @@ func (b *bench) deploy(ctx context.Context, d *deployment, space *workspace.Work
 	if err := space.Start(ctx); err != nil {
 		return err
 	}
-	env, err := space.TerraformEnv()
-	if err != nil {
-		return err
-	}
+	env := space.TerraformEnv()
 	dir := filepath.Join(space.Dir, "cdktf.out", "stacks", "bench")
 	runner := terraform.Runner{Engine: space.Tools.Engine(), Dir: dir, Env: env}
 	if err := runner.Init(ctx); err != nil {

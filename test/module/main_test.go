@@ -18,6 +18,7 @@ import (
 
 	"github.com/steady/steady/constructs"
 	"github.com/steady/steady/internal/sandbox/toolchain"
+	"github.com/steady/steady/internal/sandbox/workspace"
 	"github.com/steady/steady/test/internal/scenario"
 )
 
@@ -98,9 +99,10 @@ func run(t *testing.T, dir string, env []string, program string, args ...string)
 // library needs is downloaded first.
 func appEnv(t *testing.T, tools *toolchain.Toolchain) []string {
 	t.Helper()
-	env, err := tools.AppEnv(t.TempDir())
+	space, err := workspace.New(tools)
 	check(t, err)
-	env = append(env, "GOWORK=off")
+	t.Cleanup(func() { _ = space.Close() })
+	env := append(space.UserEnv(), "GOWORK=off", "SSH_AUTH_SOCK=")
 	run(t, tools.Root(), env, "go", "mod", "download")
 	return append(env, "GOPROXY=off", "GOSUMDB=off")
 }

@@ -19,8 +19,7 @@ import (
 func newRunner(t *testing.T, config string) *Runner {
 	t.Helper()
 	tools := toolchain.Require(t)
-	env, err := tools.TerraformEnv(t.TempDir())
-	check(t, err)
+	env := []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "CHECKPOINT_DISABLE=1"}
 	r := &Runner{Engine: tools.Engine(), Dir: t.TempDir(), Env: env}
 	write(t, r, config)
 	return r
@@ -89,7 +88,7 @@ func TestCorePlanAndApplyAgreeOnEveryAction(t *testing.T) {
 
 	plan, err = r.Plan(ctx)
 	check(t, err)
-	destroyed, err := r.Destroy(ctx)
+	destroyed, err := r.Apply(ctx, "-destroy")
 	check(t, err)
 	if len(plan.Changes) != 0 || len(destroyed.With(Delete)) != 5 {
 		t.Errorf("then the plan is %q and the destroy %q, want nothing and five deletions", plan.Changes, destroyed)
