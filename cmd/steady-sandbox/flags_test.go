@@ -3,11 +3,10 @@ package main
 import (
 	"errors"
 	"flag"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/steady/steady/internal/sandbox/check"
 )
@@ -21,8 +20,8 @@ func TestCheckFlags(t *testing.T) {
 		"--var a=b=c --var-file f --var e=": {Dir: ".", Timeout: defaultTimeout, Inputs: []check.Input{{Name: "a", Value: "b=c"}, {File: "f"}, {Name: "e"}}},
 	} {
 		got, err := parseCheck(strings.Fields(line))
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
-			t.Errorf("check %s: %v\n%s", line, err, diff)
+		if err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("check %s: got %+v, %v; want %+v", line, got, err, want)
 		}
 	}
 }

@@ -1,4 +1,6 @@
-package main
+// Package sandbox tests what of the sandbox needs the real tools: the steady-sandbox command, and the
+// runner of Terraform.
+package sandbox
 
 import (
 	"io/fs"
@@ -6,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -13,14 +16,30 @@ import (
 	"github.com/steady/steady/internal/sandbox/toolchain"
 )
 
-// The tests run this test binary as the command.
-const asCommand = "STEADY_TEST_AS_COMMAND"
+// built is the command, which the first test that needs it builds.
+var built struct {
+	once sync.Once
+	dir  string
+	err  error
+}
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
-		main()
-	}
 	m.Run()
+	_ = os.RemoveAll(built.dir)
+}
+
+func program(t *testing.T) string {
+	t.Helper()
+	toolchain.Require(t)
+	built.once.Do(func() {
+		if built.dir, built.err = os.MkdirTemp("", "command"); built.err == nil {
+			build := exec.Command("go", "-C", "../..", "build", "-o", built.dir, "./cmd/steady-sandbox")
+			build.Stderr = os.Stderr
+			built.err = build.Run()
+		}
+	})
+	must(t, built.err)
+	return filepath.Join(built.dir, "steady-sandbox")
 }
 
 type files map[string]string
@@ -49,8 +68,6 @@ func must(t *testing.T, err error) {
 // command prepares a run in dir, by a user with credentials of their own. The run must leave no temporary file.
 func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	t.Helper()
-	program, err := os.Executable()
-	must(t, err)
 	// t.TempDir is too long a path for the provider's socket.
 	temp, err := os.MkdirTemp("", "t")
 	must(t, err)
@@ -60,9 +77,9 @@ func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 		}
 		must(t, os.RemoveAll(temp))
 	})
-	cmd := exec.Command(program, args...)
+	cmd := exec.Command(program(t), args...)
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), asCommand+"=1", "TMPDIR="+temp,
+	cmd.Env = append(os.Environ(), "TMPDIR="+temp,
 		"AWS_PROFILE=users-own", "AWS_ACCESS_KEY_ID=users-own", "TF_WORKSPACE=users-own", "TF_TOKEN_tf_invalid=users-own")
 	return cmd
 }

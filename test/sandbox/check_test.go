@@ -1,4 +1,4 @@
-package main
+package sandbox
 
 import (
 	"errors"
@@ -6,8 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/steady/steady/internal/sandbox/toolchain"
 )
 
 func TestAStackSettlesWithoutTheUsersStateOrCredentials(t *testing.T) {
@@ -53,7 +51,6 @@ func TestAFailedApplyIsShownWithoutSensitiveValues(t *testing.T) {
 
 func TestAnAppsStacksAreAppliedInOrderAfterTheSeed(t *testing.T) {
 	t.Parallel()
-	toolchain.Require(t)
 	cmd := command(t, "testdata", "check", "twostacks", "--seed", "zone", "--var", "prefix=www")
 	expect(t, cmd, 0, "aws_route53_zone.site", "terraform_data.proof", "producer: plan again", "consumer: plan again")
 }
@@ -66,7 +63,7 @@ func TestItCannotTell(t *testing.T) {
 	}{
 		{"when a lookup finds nothing", `{"data": {"aws_route53_zone": {"a": {"name": "example.com"}}}}`, nil, []string{"data.aws_route53_zone.a", "--seed"}},
 		{"without a variable's value", `{"variable": {"stage": {}}}`, nil, []string{"stage", "--var"}},
-		{"with a misspelt variable", `{"variable": {"stage": {}}}`, []string{"--var", "stag=x"}, []string{"--var stag", `"stage"`}},
+		{"with a variable that no stack declares", `{"variable": {"stage": {}}}`, []string{"--var", "stag=x"}, []string{"--var stag", `"stage"`}},
 		{"with another provider version", `{"terraform": {"required_providers": {"aws": {"version": "4.0.0"}}}}`, nil, []string{"4.0.0", "--any-version"}},
 		{"when the time is up", `{}`, []string{"--timeout", "1ns"}, []string{"no answer within 1ns", "--timeout"}},
 		{
