@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/constructs"
+	"github.com/steady/steady/internal/sandbox/localaws"
 	"github.com/steady/steady/internal/sandbox/terraform"
 	"github.com/steady/steady/test/internal/scenario"
 )
@@ -134,7 +135,8 @@ func wantRecords(t *testing.T, s *scenario.Scenario, clients scenario.Clients, w
 }
 
 // wantIssued checks that a region of the first account has just these certificates, each given as its names
-// with spaces between, that all are issued, and that none has lacked a record. It returns their ARNs.
+// with spaces between, that all are issued, and that no record of theirs was ever missing, even for a certificate
+// that they replaced. It returns their ARNs.
 func wantIssued(t *testing.T, s *scenario.Scenario, region string, want ...string) (arns []string) {
 	t.Helper()
 	var got []string
@@ -154,13 +156,19 @@ func wantIssued(t *testing.T, s *scenario.Scenario, region string, want ...strin
 	if diff := cmp.Diff(want, got, cmpopts.SortSlices(strings.Compare), cmpopts.EquateEmpty()); diff != "" {
 		t.Fatalf("certificates in %s (-want +got):\n%s", region, diff)
 	}
-	for _, gap := range s.Cloud.Gaps() {
-		// A retired name's record goes a moment before the certificate that had it.
-		if !gap.Deleted {
-			t.Fatalf("a live certificate has lacked its record: %+v", gap)
-		}
+	if lost := lostRecords(s, want...); len(lost) > 0 {
+		t.Fatalf("certificates have lacked their records: %+v", lost)
 	}
 	return arns
+}
+
+// lostRecords returns the gaps so far, given the certificates that are now wanted. It forgives only a retired
+// name, whose record goes a moment before the certificate that had it.
+func lostRecords(s *scenario.Scenario, wanted ...string) []localaws.Gap {
+	bases := strings.Fields(strings.ReplaceAll(strings.Join(wanted, " "), "*.", ""))
+	return slices.DeleteFunc(s.Cloud.Gaps(), func(gap localaws.Gap) bool {
+		return gap.Deleted && !slices.Contains(bases, gap.Domain)
+	})
 }
 
 // wantNoGapFor checks that the records of these base names were never missing, even for a certificate on its way out.

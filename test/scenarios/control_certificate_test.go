@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/steady/steady/internal/sandbox/localaws"
 	"github.com/steady/steady/test/internal/scenario"
 )
 
@@ -57,6 +58,30 @@ func TestControlTheDocumentedPatternLosesRecordsWhenANameIsAdded(t *testing.T) {
 	wantControlCertificate(t, s, acmtypes.CertificateStatusIssued, map[string]string{
 		"example.com": "", "www.example.com": "", "api.example.com": "example.com",
 	})
+}
+
+// Only the old certificate lacks the records, and it is gone by the time that anyone looks.
+func TestControlARecordLostDuringAReplacementIsSeenUnlessItsNameIsRetired(t *testing.T) {
+	s := scenario.New(t)
+	client := s.ACM(scenario.Region)
+	old, err := client.RequestCertificate(t.Context(), &acm.RequestCertificateInput{
+		DomainName: new("example.com"), SubjectAlternativeNames: []string{"retired.example.com"}, ValidationMethod: acmtypes.ValidationMethodDns,
+	})
+	s.Check(err)
+	options := certificatesIn(t, s, s.Clients, scenario.Region)[0].DomainValidationOptions
+	for _, option := range options {
+		s.Cloud.SetExternalCNAME(*option.ResourceRecord.Name, *option.ResourceRecord.Value)
+	}
+	for _, option := range options {
+		s.Cloud.SetExternalCNAME(*option.ResourceRecord.Name, "")
+	}
+	_, err = client.DeleteCertificate(t.Context(), &acm.DeleteCertificateInput{CertificateArn: old.CertificateArn})
+	s.Check(err)
+
+	want := []localaws.Gap{{CertificateARN: *old.CertificateArn, Domain: "example.com", Deleted: true}}
+	if diff := cmp.Diff(want, lostRecords(s, "*.example.com new.example.com")); diff != "" {
+		t.Errorf("lost records (-want +got):\n%s", diff)
+	}
 }
 
 func TestControlRemovingOneOfTwoOwnersOfARecordTakesItFromTheOther(t *testing.T) {
