@@ -14,9 +14,6 @@ import (
 	"github.com/steady/steady/test/internal/scenario"
 )
 
-// notDeployed holds the examples that are only validated, each with the reason.
-var notDeployed = map[string]string{}
-
 func TestEveryExampleIsValidAndSettles(t *testing.T) {
 	tools := toolchain.Require(t)
 	t.Parallel()
@@ -26,11 +23,6 @@ func TestEveryExampleIsValidAndSettles(t *testing.T) {
 	folder := filepath.Join(tools.Root(), "examples")
 	entries, err := os.ReadDir(folder)
 	check(t, err)
-	for name := range notDeployed {
-		if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name }) {
-			t.Errorf("notDeployed names %s, which is not an example", name)
-		}
-	}
 	for _, entry := range entries {
 		name := entry.Name()
 		if !entry.IsDir() || name == "bindings" { // a module of its own, with a test of its own
@@ -48,10 +40,6 @@ func TestEveryExampleIsValidAndSettles(t *testing.T) {
 			check(t, err)
 			for _, stack := range stacks {
 				s.Stack(stack.Name()).ValidateStrictly()
-			}
-			if reason := notDeployed[name]; reason != "" {
-				t.Log("not deployed:", reason)
-				return
 			}
 			deploy(t, s, outdir)
 		})
@@ -71,7 +59,7 @@ func runApp(t *testing.T, env []string, program, dir string) (outdir string) {
 // deploy applies the stacks that the scenario has loaded from outdir, and sees each settle.
 func deploy(t *testing.T, s *scenario.Scenario, outdir string) {
 	t.Helper()
-	stacks := screened(t, outdir)
+	stacks := isolatedStacks(t, outdir)
 	for _, stack := range stacks {
 		createLookedUpZones(t, s, readConfig(t, outdir, stack.Name, asJSON))
 		if changes := s.Stack(stack.Name).Apply(); len(changes) == 0 {
@@ -83,9 +71,9 @@ func deploy(t *testing.T, s *scenario.Scenario, outdir string) {
 	}
 }
 
-// screened returns an app's stacks in the order of their dependencies. It ends the test if one could reach
-// beyond the sandbox, as a provisioner that connects to a machine's made-up address would.
-func screened(t *testing.T, outdir string) []*project.Stack {
+// isolatedStacks returns an app's stacks in the order of their dependencies. It ends the test if one could
+// reach beyond the sandbox, as a provisioner that connects to a machine's made-up address would.
+func isolatedStacks(t *testing.T, outdir string) []*project.Stack {
 	t.Helper()
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "cdktf.json"), []byte(`{"app": "true"}`))
@@ -93,9 +81,7 @@ func screened(t *testing.T, outdir string) []*project.Stack {
 	check(t, err)
 	check(t, os.CopyFS(filepath.Join(p.Dir, p.Output()), os.DirFS(outdir)))
 	stacks, err := p.Stacks(false)
-	if err != nil {
-		t.Fatalf("%v\nIf that is as it should be, add the example to notDeployed.", err)
-	}
+	check(t, err)
 	return stacks
 }
 

@@ -40,7 +40,7 @@ type config struct {
 	text []byte
 }
 
-// bridge guards jsii. A scenario has a lock of its own, so this package never calls a scenario's Synth.
+// bridge guards jsii. Scenario.Synth takes another lock, so this package never calls it.
 var bridge sync.Mutex
 
 // synth returns a stack that has a default AWS provider and what build adds.

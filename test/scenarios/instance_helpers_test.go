@@ -157,7 +157,7 @@ func newestImage(s *scenario.Scenario, parameter string) string {
 	return id
 }
 
-// newSubnet makes a subnet in firstZone that lends no public addresses, outside Terraform.
+// newSubnet makes a subnet in firstZone that assigns no public addresses, outside Terraform.
 func newSubnet(t *testing.T, s *scenario.Scenario) *types.Subnet {
 	t.Helper()
 	vpc, err := s.EC2(scenario.Region).CreateVpc(t.Context(), &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")})
