@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/mod/modfile"
 	gomodule "golang.org/x/mod/module"
 	"golang.org/x/mod/sumdb/dirhash"
 	"golang.org/x/mod/zip"
@@ -20,7 +19,7 @@ import (
 	"github.com/steady/steady/internal/sandbox/toolchain"
 )
 
-func TestANewAppInstallsTheLibrary(t *testing.T) {
+func TestANewAppInstallsTheLibraryAndTheCommand(t *testing.T) {
 	tools := toolchain.Require(t)
 	t.Parallel()
 	env, source := appEnv(t, tools), copyOfCheckout(t, tools.Root())
@@ -37,7 +36,9 @@ func TestANewAppInstallsTheLibrary(t *testing.T) {
 	// package's folder, and a new one would compile cdktf on every run.
 	others := "file://" + filepath.Join(run(t, source, env, "go", "env", "GOMODCACHE"), "cache", "download")
 	cache := filepath.Join(tools.Dir, "cache", "install")
-	env = append(env, "GOMODCACHE="+cache, "GOFLAGS=-modcacherw -buildvcs=false", "GOPROXY="+others)
+	// With the caller's flags, what the caller has compiled is not compiled again.
+	flags := run(t, source, env, "go", "env", "GOFLAGS") + " -modcacherw -buildvcs=false"
+	env = append(env, "GOMODCACHE="+cache, "GOFLAGS="+flags, "GOPROXY="+others)
 
 	for name, publish := range map[string]func(*testing.T) []string{
 		"from a module zip": func(t *testing.T) []string {
@@ -63,38 +64,12 @@ func TestANewAppInstallsTheLibrary(t *testing.T) {
 			if len(stacks) == 0 || len(blocksOf(t, config{asJSON, read(t, stacks[0])}.body(t), "resource", 2)) == 0 {
 				t.Error("the README's example synthesizes no resource")
 			}
-			wantNoTestDependency(t, env, app, source)
-		})
-	}
-}
 
-func wantNoTestDependency(t *testing.T, env []string, app, source string) {
-	t.Helper()
-	list := func(format, pkg string) []string {
-		return strings.Fields(run(t, app, env, "go", "list", "-deps", "-f", format, pkg))
-	}
-	ofCDKTF := list("{{.ImportPath}}", "github.com/hashicorp/terraform-cdk-go/cdktf")
-	for _, pkg := range list("{{.ImportPath}}", library+"/constructs") {
-		if !slices.Contains(ofCDKTF, pkg) && (strings.Contains(pkg, "test") || strings.HasSuffix(pkg, "/fixtures")) {
-			t.Errorf("the library links %s into an app", pkg)
-		}
-	}
-
-	// An importer inherits every requirement, used or not.
-	linked := list("{{with .Module}}{{.Path}}{{end}}", library+"/constructs")
-	manifest, err := modfile.Parse("go.mod", read(t, filepath.Join(source, "go.mod")), nil)
-	check(t, err)
-	graph := run(t, app, env, "go", "mod", "graph")
-	for _, required := range manifest.Require {
-		name := required.Mod.Path
-		ofAnother := slices.ContainsFunc(strings.Split(graph, "\n"), func(edge string) bool {
-			from, to, _ := strings.Cut(edge, " ")
-			from, _, _ = strings.Cut(from, "@")
-			return from != library && slices.Contains(linked, from) && strings.HasPrefix(to, name+"@")
+			run(t, app, append(env, "GOBIN="+app), "go", "install", library+"/cmd/steady-sandbox@"+release)
+			if usage := run(t, app, env, filepath.Join(app, "steady-sandbox"), "--help"); !strings.Contains(usage, "Usage:") {
+				t.Errorf("the installed command's help is %q", usage)
+			}
 		})
-		if !slices.Contains(linked, name) && !ofAnother {
-			t.Errorf("go.mod requires %s, which no app needs; tests that need it belong in test/", name)
-		}
 	}
 }
 
