@@ -72,6 +72,7 @@ func samples(stack cdktf.TerraformStack) []sample {
 
 // hashicorp/hcl is the witness: it is what Terraform reads both forms with.
 func TestAwkwardTextEvaluatesToItself(t *testing.T) {
+	t.Parallel()
 	for _, form := range forms {
 		t.Run(form, func(t *testing.T) {
 			all := map[string]sample{}

@@ -29,6 +29,7 @@ func liveCertificate(t *testing.T) *scenario.Scenario {
 }
 
 func TestACertificateEditThatStopsPartWayIsFinishedByTheNextDeploy(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]struct {
 		service, action string
 		kill            bool

@@ -79,6 +79,7 @@ func TestRoutineEditsKeepTheRecordsThatAreStillNeeded(t *testing.T) {
 }
 
 func TestCoreARecordStaysUntilTheLastCertificateThatSharesItGoes(t *testing.T) {
+	t.Parallel()
 	for _, stays := range []string{"us-east-1", "eu-west-1"} {
 		t.Run(stays, func(t *testing.T) {
 			s := scenario.New(t)

@@ -70,6 +70,7 @@ func (w *walk) needed() (certs, bases []string, records byZone) {
 }
 
 func TestASeededSeriesOfEditsLosesNoRecordAndLeavesNone(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := scenario.New(t)
