@@ -3,6 +3,7 @@ package process
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -21,10 +22,18 @@ func UntilInterrupted() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-// Run runs a command made by [exec.CommandContext]. When its context ends, all that it started is killed too.
+// Run runs a command made by [exec.CommandContext]. When it ends, or its context does, all that it
+// started is killed.
 func Run(cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 5 * time.Second
-	return cmd.Run()
+	err := cmd.Run()
+	if cmd.Process != nil {
+		_ = cmd.Cancel()
+	}
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return nil // it succeeded, and something that it had started kept its output open
+	}
+	return err
 }
