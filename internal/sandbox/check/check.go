@@ -2,7 +2,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -175,9 +174,9 @@ func (c *checker) initialize(ctx context.Context, t *target) error {
 	c.begin("%s: init", t)
 	t.runner = c.space.Runner(t.Dir, workspace.InputVariables()...)
 	t.runner.OnEvent = c.follow
-	// This is what checks the provider's version.
+	// This checks the provider's version. It gets no module, not even for a test file behind a link.
 	fromMirror := terraform.Runner{Engine: t.runner.Engine, Dir: t.Dir, Env: c.space.TerraformEnv()}
-	return initFailure(t, c.space.Tools.Pair, fromMirror.Init(ctx))
+	return initFailure(t, c.space.Tools.Pair, fromMirror.Init(ctx, "-get=false"))
 }
 
 func (c *checker) apply(ctx context.Context, t *target) error {
@@ -196,7 +195,7 @@ func (c *checker) planAgain(ctx context.Context, targets []*target) error {
 		c.begin("%s: plan again", t)
 		plan, err := t.runner.Plan(ctx, t.args...)
 		if err != nil {
-			failure = cmp.Or(failure, judge(t, "the next plan", err))
+			failure = errors.Join(failure, judge(t, "the next plan", err))
 		} else if len(plan.Changes) > 0 {
 			found = append(found, fmt.Sprintf("the next plan of %s is not empty:\n%s%s",
 				t, indent(c.secrets.describe(plan.Changes)), caveat(plan.Changes)))

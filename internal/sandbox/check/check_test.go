@@ -140,3 +140,22 @@ func TestAChangeThatMayBeMotosFaultSaysSo(t *testing.T) {
 		t.Errorf("caveat %q does not name the bucket's type alone", got)
 	}
 }
+
+func TestAStackThatCannotBeJudgedDoesNotHideTheFaultOfTheNext(t *testing.T) {
+	failingWith := func(summary string) *target {
+		engine := filepath.Join(t.TempDir(), "engine")
+		script := `#!/bin/sh
+			echo '{"type": "diagnostic", "diagnostic": {"severity": "error", "summary": "` + summary + `"}}'; exit 1`
+		if err := os.WriteFile(engine, []byte(script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		stack := declaring(nil)
+		stack.runner.Engine = engine
+		return stack
+	}
+	c := &checker{progress: func(string) {}}
+	err := c.planAgain(t.Context(), []*target{failingWith("api error NotModelled"), failingWith("Invalid index")})
+	if !errors.As(err, new(unsettled)) || !strings.Contains(err.Error(), "Invalid index") {
+		t.Errorf("error %v, want that it does not settle, and why", err)
+	}
+}

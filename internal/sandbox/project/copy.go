@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -24,7 +25,8 @@ func IsState(name string) bool {
 }
 
 // copyFolder copies the folder source, an absolute path with no links in it, below the folder scratch, and
-// returns the copy's path. It leaves out state, what `terraform init` wrote, and the relative path output.
+// returns the copy's path. It leaves out state, test files, what `terraform init` wrote,
+// and the relative path output.
 //
 // The copy keeps its surroundings: each folder above it is rebuilt from links to the real one's entries.
 // So a go.mod further up, a relative replace, a workspace's node_modules and file("../key.pub") all resolve.
@@ -80,8 +82,12 @@ func copyFolder(ctx context.Context, source, scratch, output string) (string, er
 	})
 }
 
+// testFile matches the files of `terraform test`. An init would download the modules that they name.
+var testFile = regexp.MustCompile(`\.(tf|tofu)test\.(hcl|json)$`)
+
 func leftOut(name string) bool {
-	return IsState(name) || name == ".terraform" || name == ".terraform.lock.hcl" || name == "cdktf.out"
+	return IsState(name) || testFile.MatchString(name) ||
+		name == ".terraform" || name == ".terraform.lock.hcl" || name == "cdktf.out"
 }
 
 func linkSiblings(child, scratch string) error {

@@ -201,3 +201,21 @@ func TestNothingIsWrittenThroughALink(t *testing.T) {
 		t.Errorf("the linked folder changed: %v", entries)
 	}
 }
+
+// `terraform init` would download the modules that they name.
+func TestTerraformsTestFilesAreNotCopied(t *testing.T) {
+	tests := []string{"a.tftest.hcl", "tests/b.tftest.json", "tests/c.tofutest.hcl"}
+	content := files{"main.tf.json": `{}`}
+	for _, name := range tests {
+		content[name] = ""
+	}
+	stacks, err := load(t, write(t, content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range tests {
+		if _, err := os.Stat(filepath.Join(stacks[0].Dir, name)); err == nil {
+			t.Errorf("the copy has %s", name)
+		}
+	}
+}
