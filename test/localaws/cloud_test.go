@@ -52,7 +52,7 @@ func TestAssumingARoleEntersAnAccountOfTheCloud(t *testing.T) {
 	c := newCloud(t)
 	equal(t, "role in the second account", enter(c, c.SecondAccount.ID), c.SecondAccount.ID)
 	entered := enter(c, outside)
-	equal(t, "role in an outside account, again", enter(c, outside), entered)
+	equal(t, "role in an outside account", entered, c.RoleAccount(outside).ID)
 	if entered == c.Account.ID || entered == enter(newCloud(t), outside) {
 		t.Errorf("account %s is not private to the role and the cloud", entered)
 	}

@@ -20,9 +20,15 @@ type Account struct {
 	SecretAccessKey string
 }
 
-// roleAccount returns the account that a client enters by assuming a role whose ARN has the account
+// RoleAccount returns the account that a client enters by assuming a role whose ARN has the account
 // id. An id from outside the cloud, such as an example's 222222222222, stands for a further account
 // of the cloud, whose real id differs.
+func (c *Cloud) RoleAccount(id string) Account {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.roleAccount(id)
+}
+
 func (c *Cloud) roleAccount(id string) Account {
 	if _, ok := c.accounts[id]; !ok {
 		c.accounts[id] = c.newAccount()
