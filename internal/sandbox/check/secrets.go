@@ -50,20 +50,16 @@ func (s *secrets) hide(text string) string {
 	return s.pattern.ReplaceAllLiteralString(text, hiddenValue)
 }
 
-// describe lists changes. One that involves a sensitive value shows no value at all, because the provider's
-// copies of it, such as tags_all, are not marked.
+// describe lists changes, which it edits. One that involves a sensitive value shows no value at all, because the
+// provider's copies of it, such as tags_all, are not marked.
 func (s *secrets) describe(changes terraform.Changes) string {
-	changes = slices.Clone(changes)
-	for i := range changes {
-		attributes := slices.Clone(changes[i].Attributes)
-		if slices.ContainsFunc(attributes, func(a terraform.Attribute) bool {
-			return strings.Contains(s.hide(a.Before+" "+a.After), hiddenValue)
-		}) {
-			for j := range attributes {
-				attributes[j].Before, attributes[j].After = hiddenValue, hiddenValue
+	sensitive := func(a terraform.Attribute) bool { return strings.Contains(s.hide(a.Before+" "+a.After), hiddenValue) }
+	for _, c := range changes {
+		if slices.ContainsFunc(c.Attributes, sensitive) {
+			for i := range c.Attributes {
+				c.Attributes[i].Before, c.Attributes[i].After = hiddenValue, hiddenValue
 			}
 		}
-		changes[i].Attributes = attributes
 	}
 	return changes.String()
 }

@@ -25,49 +25,40 @@ func parse(text []byte) (*object, error) {
 		return nil, errors.New("it starts with a byte order mark, which Terraform does not accept; save it as plain UTF-8")
 	}
 	// This also bounds the depth of the recursion below.
-	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
-		}
-		return nil, err
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+		return nil, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), syntax)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
-	value, err := decode(decoder)
-	if err != nil {
-		return nil, err
-	}
-	return merge(value)
+	return merge(decode(decoder))
 }
 
-func decode(decoder *json.Decoder) (any, error) {
-	token, err := decoder.Token()
-	if err != nil || (token != json.Delim('{') && token != json.Delim('[')) {
-		return token, err
+// decode reads one value of a text that is known to be JSON, so no token can fail.
+func decode(decoder *json.Decoder) any {
+	token, _ := decoder.Token()
+	if token != json.Delim('{') && token != json.Delim('[') {
+		return token
 	}
 	items := []any{}
 	for decoder.More() {
-		item, err := decode(decoder)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
+		items = append(items, decode(decoder))
 	}
-	if _, err := decoder.Token(); err != nil || token == json.Delim('[') {
-		return items, err
+	_, _ = decoder.Token() // the closing bracket
+	if token == json.Delim('[') {
+		return items
 	}
 	o := &object{}
 	for pair := range slices.Chunk(items, 2) {
-		o.members = append(o.members, member{pair[0].(string), pair[1]})
+		o.add(pair[0].(string), pair[1])
 	}
-	return o, nil
+	return o
 }
 
 // MarshalJSON writes the members in order, repeated names included.
 func (o *object) MarshalJSON() ([]byte, error) {
 	var pairs [][]byte
 	for _, m := range o.members {
-		name, _ := json.Marshal(m.name) // a string always can be
+		name, _ := json.Marshal(m.name) // a string cannot fail
 		value, err := json.Marshal(m.value)
 		if err != nil {
 			return nil, err

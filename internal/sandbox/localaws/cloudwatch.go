@@ -22,14 +22,12 @@ func (r *request) speaksCBOR() bool {
 // forwardCBOR asks moto in CloudWatch's JSON protocol, which has the same fields.
 func (c *Cloud) forwardCBOR(r *request) (*reply, error) {
 	decoder, err := cbor.DecOptions{DefaultMapType: reflect.TypeFor[object]()}.DecMode()
-	if err != nil {
-		return nil, err
-	}
 	in := object{}
-	if len(r.body) > 0 {
-		if err := decoder.Unmarshal(r.body, &in); err != nil {
-			return nil, refuse("SerializationException", "%v", err)
-		}
+	if err == nil && len(r.body) > 0 {
+		err = decoder.Unmarshal(r.body, &in)
+	}
+	if err != nil {
+		return nil, refuse("SerializationException", "%v", err)
 	}
 	asJSON := *r
 	if asJSON.body, err = json.Marshal(in); err != nil {

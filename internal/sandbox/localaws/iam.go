@@ -27,7 +27,7 @@ const (
 // sshKey is a key that IAM accepts, in each form that it gives back.
 type sshKey struct{ line, pem, fingerprint string }
 
-// parseSSHKey is on purpose no relative of the library's parser, whose work it has to judge.
+// parseSSHKey shares no code with the library's parser, whose work it has to judge.
 func parseSSHKey(body string) (sshKey, error) {
 	if len(body) > maxKeyText {
 		return sshKey{}, refuse("ValidationError", "the public key is longer than %d characters", maxKeyText)
@@ -41,10 +41,7 @@ func parseSSHKey(body string) (sshKey, error) {
 		return sshKey{}, refuse("InvalidPublicKey",
 			"the public key is not a well-formed RSA key of %d bits or more", minKeyBits)
 	}
-	public, err := ssh.NewPublicKey(key)
-	if err != nil {
-		return sshKey{}, err
-	}
+	public, _ := ssh.NewPublicKey(key) // it takes any RSA key
 	der, err := x509.MarshalPKIXPublicKey(key)
 	return sshKey{
 		line:        strings.TrimSpace(string(ssh.MarshalAuthorizedKey(public))),

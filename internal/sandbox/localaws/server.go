@@ -40,11 +40,11 @@ type Server struct {
 	accounts atomic.Int64
 }
 
-// Start runs the moto_server program at motoServerPath and waits until it listens. ctx bounds only
+// Start runs the moto_server program at an absolute path and waits until it listens. ctx bounds only
 // the wait: the server runs until [Server.Close], or until this process ends.
-func Start(ctx context.Context, motoServerPath string) (*Server, error) {
+func Start(ctx context.Context, path string) (*Server, error) {
 	s := &Server{client: &http.Transport{DisableCompression: true}}
-	if err := s.start(ctx, motoServerPath); err != nil {
+	if err := s.start(ctx, path); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("starting moto: %w", err)
 	}
@@ -52,9 +52,6 @@ func Start(ctx context.Context, motoServerPath string) (*Server, error) {
 }
 
 func (s *Server) start(ctx context.Context, path string) (err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return err
-	}
 	if s.dir, err = os.MkdirTemp("", "steady-moto-"); err != nil {
 		return err
 	}

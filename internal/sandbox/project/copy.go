@@ -25,8 +25,7 @@ func IsState(name string) bool {
 }
 
 // copyFolder copies the folder source, an absolute path with no links in it, below the folder scratch, and
-// returns the copy's path. It leaves out state, test files, what `terraform init` wrote,
-// and the relative path output.
+// returns the copy's path. It leaves out state, test files, what an init wrote, and the relative path output.
 //
 // The copy keeps its surroundings: each folder above it is rebuilt from links to the real one's entries.
 // So a go.mod further up, a relative replace, a workspace's node_modules and file("../key.pub") all resolve.

@@ -42,22 +42,16 @@ func (e *Error) Error() string { return "terraform " + e.Command + ": " + cmp.Or
 
 // Init installs the backend, the modules and the providers.
 func (r *Runner) Init(ctx context.Context, args ...string) error {
-	return r.run(ctx, io.Discard, append([]string{"init", "-no-color", "-input=false"}, args...))
+	return r.Do(ctx, append([]string{"init", "-no-color", "-input=false"}, args...)...)
 }
 
-// Get installs the modules alone, which is all that a directory needs if the provider is overridden.
-func (r *Runner) Get(ctx context.Context) error {
-	return r.run(ctx, io.Discard, []string{"get", "-no-color"})
-}
+// Do runs a command whose output is of no use, such as `get` or `state rm`.
+func (r *Runner) Do(ctx context.Context, args ...string) error { return r.run(ctx, io.Discard, args) }
 
 // Validate returns an [*Error] if the configuration is invalid, and its warnings either way.
 func (r *Runner) Validate(ctx context.Context) (warnings []tfjson.Diagnostic, err error) {
-	var stdout bytes.Buffer
-	err = r.run(ctx, &stdout, []string{"validate", "-json"})
 	var result tfjson.ValidateOutput
-	if decodeErr := json.Unmarshal(stdout.Bytes(), &result); err == nil {
-		err = decodeErr
-	}
+	err = r.decode(ctx, &result, "validate", "-json")
 	for _, d := range result.Diagnostics {
 		if d.Severity == tfjson.DiagnosticSeverityWarning {
 			warnings = append(warnings, d)
@@ -74,26 +68,20 @@ func (r *Runner) Apply(ctx context.Context, args ...string) (Changes, error) {
 	return r.stream(ctx, append([]string{"apply", "-json", "-auto-approve"}, args...))
 }
 
-// StateRm forgets resources without destroying them.
-func (r *Runner) StateRm(ctx context.Context, addresses ...string) error {
-	return r.run(ctx, io.Discard, append([]string{"state", "rm", "-no-color"}, addresses...))
-}
-
 // Schemas returns the schema of each provider that the configuration uses.
 func (r *Runner) Schemas(ctx context.Context) (*tfjson.ProviderSchemas, error) {
 	var schemas tfjson.ProviderSchemas
 	return &schemas, r.decode(ctx, &schemas, "providers", "schema", "-json")
 }
 
+// decode reads what a command prints, even if it fails: validate then prints why.
 func (r *Runner) decode(ctx context.Context, into any, args ...string) error {
 	var stdout bytes.Buffer
-	if err := r.run(ctx, &stdout, args); err != nil {
-		return err
-	}
-	if err := json.Unmarshal(stdout.Bytes(), into); err != nil {
+	failure := r.run(ctx, &stdout, args)
+	if err := json.Unmarshal(stdout.Bytes(), into); err != nil && failure == nil {
 		return fmt.Errorf("reading the output of terraform %s: %w", args[0], err)
 	}
-	return nil
+	return failure
 }
 
 // errNotEmpty is how run reports the exit status 2 of a plan that has changes.
@@ -122,8 +110,8 @@ func (r *Runner) run(ctx context.Context, stdout io.Writer, args []string) error
 
 // explain adds a diagnostic to err, if that is an *Error.
 func explain(err error, d tfjson.Diagnostic) {
-	var failure *Error
-	if !errors.As(err, &failure) {
+	failure, ran := errors.AsType[*Error](err)
+	if !ran {
 		return
 	}
 	text := d.Summary

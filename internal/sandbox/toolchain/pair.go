@@ -45,12 +45,9 @@ func Oldest() Pair { return Pair{engines[1], providers[1]} }
 
 // Chosen is the pair that STEADY_ENGINE and STEADY_PROVIDER name. Either, if unset, means the newest.
 func Chosen() (Pair, error) {
-	engine, err := choose("STEADY_ENGINE", engines)
-	if err != nil {
-		return Pair{}, err
-	}
-	provider, err := choose("STEADY_PROVIDER", providers)
-	return Pair{engine, provider}, err
+	engine, engineErr := choose("STEADY_ENGINE", engines)
+	provider, providerErr := choose("STEADY_PROVIDER", providers)
+	return Pair{engine, provider}, cmp.Or(engineErr, providerErr)
 }
 
 func choose(variable string, known []string) (string, error) {
@@ -64,9 +61,6 @@ func choose(variable string, known []string) (string, error) {
 
 // HasProvider6 reports whether the provider is of major version 6 or later.
 func (p Pair) HasProvider6() bool { return !strings.HasPrefix(p.Provider, "5.") }
-
-// IsOpenTofu reports whether the engine is OpenTofu.
-func (p Pair) IsOpenTofu() bool { return strings.HasPrefix(p.Engine, "opentofu-") }
 
 // String names the pair for people.
 func (p Pair) String() string {

@@ -26,7 +26,7 @@ func Require(t T) *Toolchain {
 // RequirePair is [Require] for a test that needs one pair, whichever is chosen.
 func RequirePair(t T, pair Pair) *Toolchain {
 	t.Helper()
-	tools, err := FindPair(pair)
+	tools, err := findPair(pair)
 	ci, _ := strconv.ParseBool(os.Getenv("CI"))
 	switch {
 	case errors.Is(err, ErrMissing) && !ci:

@@ -4,11 +4,13 @@
 package toolchain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // ErrMissing is wrapped by every error that installing the tools would cure.
@@ -26,21 +28,15 @@ func Find() (*Toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FindPair(pair)
+	return findPair(pair)
 }
 
-// FindPair returns the tools, with the given pair. It uses the .tools whose bin holds the running program,
-// or else the nearest in or above the working directory.
-func FindPair(pair Pair) (*Toolchain, error) {
-	program, err := os.Executable()
-	if err == nil {
-		program, err = filepath.EvalSymlinks(program)
-	}
-	if err != nil {
-		return nil, err
-	}
+// findPair uses the .tools whose bin holds the running program, or else the nearest in or above the working directory.
+func findPair(pair Pair) (*Toolchain, error) {
+	program, programErr := os.Executable()
+	program, linkErr := filepath.EvalSymlinks(program)
 	workDir, err := os.Getwd()
-	if err != nil {
+	if err := cmp.Or(programErr, linkErr, err); err != nil {
 		return nil, err
 	}
 	return find(program, workDir, pair)
@@ -94,7 +90,7 @@ func (t *Toolchain) Root() string { return filepath.Dir(t.Dir) }
 
 // Engine is the path of the pair's terraform or tofu.
 func (t *Toolchain) Engine() string {
-	if t.Pair.IsOpenTofu() {
+	if strings.HasPrefix(t.Pair.Engine, "opentofu-") {
 		return filepath.Join(t.enginePackage(), "bin", "tofu")
 	}
 	return filepath.Join(t.enginePackage(), "bin", "terraform")

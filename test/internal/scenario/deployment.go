@@ -89,7 +89,7 @@ func (d *Deployment) Settles(args ...string) {
 // StateRm forgets resources without destroying them.
 func (d *Deployment) StateRm(addresses ...string) {
 	d.t.Helper()
-	d.Check(d.runner.StateRm(d.context(), addresses...))
+	d.Check(d.runner.Do(d.context(), append([]string{"state", "rm", "-no-color"}, addresses...)...))
 }
 
 // Check ends the test if err is not nil.

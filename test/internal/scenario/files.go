@@ -55,7 +55,8 @@ func (d *Deployment) replace(tree fs.FS) {
 
 	entries, err := fs.ReadDir(tree, ".")
 	d.Check(err)
+	// With the provider overridden, installing the modules is all that is left of an init.
 	if slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
-		d.Check(d.runner.Get(d.context()))
+		d.Check(d.runner.Do(d.context(), "get", "-no-color"))
 	}
 }
