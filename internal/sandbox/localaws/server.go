@@ -1,5 +1,5 @@
 // Package localaws is a local AWS: moto on a free loopback port, behind a reverse proxy that adds the
-// behaviours of AWS that moto lacks. What moto does right, moto does.
+// behaviours of AWS that moto lacks. Every other call is left to moto.
 //
 // Call [Start] once, then [Server.NewCloud] for each test or run, and give [Cloud.Env] to Terraform.
 package localaws
