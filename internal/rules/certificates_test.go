@@ -43,6 +43,7 @@ func TestReadingByPosition(t *testing.T) {
 			"trimsuffix((OPTIONS[*].resource_record_name)[0], '.')":                                position,
 			"[for o in OPTIONS : o.resource_record_name][0]":                                       position,
 			"[for o in OPTIONS : o if o.domain_name != 'x'][0].resource_record_name":               position,
+			"[for o in OPTIONS : o if !(o.domain_name == var.name)][0].resource_record_name":       position,
 			"flatten([OPTIONS])[0].resource_record_name":                                           position,
 			"try(tolist(OPTIONS)[0].resource_record_name, '')":                                     position,
 			"one(slice(tolist(OPTIONS), 0, 1)).resource_record_name":                               position,
@@ -51,12 +52,13 @@ func TestReadingByPosition(t *testing.T) {
 			"tolist(module.acm.acm_certificate_domain_validation_options)[0].resource_record_name": position,
 			"tolist(data.terraform_remote_state.s.outputs.cross-stack-output-aws_acm_certificatecdomain_validation_options).0.resource_record_name": position,
 
-			"one([for o in OPTIONS : o.resource_record_name if o.domain_name == 'example.com'])": "",
-			"[for o in OPTIONS : o if o.domain_name == var.name][0].resource_record_name":        "",
-			"{for o in OPTIONS : o.domain_name => o}['example.com'].resource_record_name":        "",
-			"{for o in OPTIONS : o.domain_name => o...}['example.com'][0].resource_record_name":  "",
-			"tolist(OPTIONS)[index(OPTIONS[*].domain_name, 'example.com')].resource_record_name": "",
-			"zipmap(OPTIONS[*].domain_name, OPTIONS[*].resource_record_name)[var.name]":          "",
+			"one([for o in OPTIONS : o.resource_record_name if o.domain_name == 'example.com'])":               "",
+			"[for o in OPTIONS : o if o.domain_name == var.name][0].resource_record_name":                      "",
+			"{for o in OPTIONS : o.domain_name => o}['example.com'].resource_record_name":                      "",
+			"{for o in OPTIONS : o.domain_name => o...}['example.com'][0].resource_record_name":                "",
+			"tolist(OPTIONS)[index(OPTIONS[*].domain_name, 'example.com')].resource_record_name":               "",
+			"zipmap(OPTIONS[*].domain_name, OPTIONS[*].resource_record_name)[var.name]":                        "",
+			"[for o in OPTIONS : o if !var.off && contains(var.names, o.domain_name)][0].resource_record_name": "",
 			"var.names[0]": "",
 		} {
 			rows = append(rows, row{name: name, want: want, blocks: cert("c", others).with(record("c", `"name": "${`+name+`}"`)).with(blocks{

@@ -4,6 +4,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/steady/steady/internal/rules/expr"
 )
 
@@ -25,59 +29,134 @@ func (sc *scope) find(name string) *value {
 	return nil
 }
 
-// eval works an expression out as far as it can be without a plan.
-func (s *stack) eval(n *expr.Node, sc *scope) *value {
-	switch n.Kind {
-	case expr.Null:
-		return nothing
-	case expr.Literal:
-		return newScalar(n.Text)
-	case expr.Name:
-		if v := sc.find(n.Text); v != nil {
-			return v
-		}
-		return madeFrom().writtenAs("${" + n.Text + "}")
-	case expr.Get:
-		if path := n.Path(); len(path) <= 3 && path != nil && sc.find(path[0]) == nil {
-			if b := s.byAddress[strings.Join(path, ".")]; b != nil {
-				return b.reference()
-			}
-		}
-		return get(s.eval(n.Args[0], sc), s.eval(n.Args[1], sc))
-	case expr.Conditional:
-		switch s.eval(n.Args[0], sc).isTrue() {
-		case yes:
-			return s.eval(n.Args[1], sc)
-		case no:
-			return s.eval(n.Args[2], sc)
-		}
-		return either(s.eval(n.Args[1], sc), s.eval(n.Args[2], sc))
-	case expr.For:
-		return s.eval(n.Args[0], sc).each(func(source *value) *value { return s.loop(n, source, sc) })
-	}
+// splatItem is the variable of the loop that a splat stands for. No expression can name it.
+const splatItem = "*"
 
-	args := make([]*value, len(n.Args))
-	for i, arg := range n.Args {
-		args[i] = s.eval(arg, sc)
-	}
-	switch n.Kind {
-	case expr.Template:
-		return join(args)
-	case expr.Tuple:
-		return newList(args)
-	case expr.Object:
-		v := newObject()
-		for i := 0; i < len(args); i += 2 {
-			if !args[i].named() {
-				return madeFrom(args...)
-			}
-			v.put(args[i], args[i+1])
+// eval works an expression out as far as it can be without a plan.
+func (s *stack) eval(e hclsyntax.Expression, sc *scope) *value {
+	switch e := e.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return constant(e.Val)
+	case *hclsyntax.ParenthesesExpr:
+		return s.eval(e.Expression, sc)
+	case *hclsyntax.TemplateWrapExpr:
+		return s.eval(e.Wrapped, sc)
+	case *hclsyntax.TemplateExpr:
+		if len(e.Parts) == 1 {
+			return s.eval(e.Parts[0], sc)
 		}
-		return v
-	case expr.Call:
-		return call(n.Text, args, n.Expand)
+		return join(s.evalAll(sc, e.Parts...))
+	case *hclsyntax.TemplateJoinExpr: // %{ for }
+		loop := e.Tuple.(*hclsyntax.ForExpr)
+		return madeFrom(s.evalAll(sc, loop.CollExpr, loop.ValExpr)...)
+	case *hclsyntax.ConditionalExpr:
+		return s.conditional(e, sc)
+	case *hclsyntax.ScopeTraversalExpr:
+		if v := sc.find(e.Traversal.RootName()); v != nil {
+			return traverse(v, e.Traversal[1:])
+		} else if b, rest := s.target(e.Traversal); b != nil {
+			return traverse(b.reference(), rest)
+		}
+		return traverse(madeFrom().writtenAs("${"+e.Traversal.RootName()+"}"), e.Traversal[1:])
+	case *hclsyntax.RelativeTraversalExpr:
+		return traverse(s.eval(e.Source, sc), e.Traversal)
+	case *hclsyntax.IndexExpr:
+		return get(s.eval(e.Collection, sc), s.eval(e.Key, sc))
+	case *hclsyntax.FunctionCallExpr:
+		return call(e.Name, s.evalAll(sc, e.Args...), e.ExpandFinal)
+	case *hclsyntax.UnaryOpExpr:
+		return call(operators[e.Op], s.evalAll(sc, e.Val), false)
+	case *hclsyntax.BinaryOpExpr:
+		return call(operators[e.Op], s.evalAll(sc, e.LHS, e.RHS), false)
+	case *hclsyntax.TupleConsExpr:
+		return newList(s.evalAll(sc, e.Exprs...))
+	case *hclsyntax.ObjectConsExpr:
+		return s.object(e, sc)
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e); name != "" {
+			return newScalar(name)
+		}
+		return s.eval(e.Wrapped, sc)
+	case *hclsyntax.ForExpr:
+		return s.eval(e.CollExpr, sc).each(func(source *value) *value { return s.loop(e, source, sc, false) })
+	case *expr.Dynamic:
+		return s.eval(e.CollExpr, sc).each(func(source *value) *value { return s.loop(&e.ForExpr, source, sc, true) })
+	case *hclsyntax.SplatExpr:
+		return s.eval(e.Source, sc).each(func(source *value) *value {
+			if source.kind == object || source.of != nil && source.attribute == "" {
+				source = newList([]*value{source})
+			}
+			return s.loop(&hclsyntax.ForExpr{ValVar: splatItem, ValExpr: e.Each}, source, sc, false)
+		})
+	case *hclsyntax.AnonSymbolExpr:
+		return sc.find(splatItem)
 	}
-	return madeFrom(args...)
+	return madeFrom()
+}
+
+func (s *stack) evalAll(sc *scope, all ...hclsyntax.Expression) []*value {
+	values := make([]*value, len(all))
+	for i, e := range all {
+		values[i] = s.eval(e, sc)
+	}
+	return values
+}
+
+func constant(v cty.Value) *value {
+	switch v.Type() {
+	case cty.String:
+		return newScalar(v.AsString())
+	case cty.Bool:
+		return newBool(v.True())
+	case cty.Number:
+		number, _ := v.AsBigFloat().Float64() // written out in full, 1e999999999 would fill the memory
+		return newScalar(strconv.FormatFloat(number, 'f', -1, 64))
+	}
+	return nothing
+}
+
+func (s *stack) conditional(e *hclsyntax.ConditionalExpr, sc *scope) *value {
+	condition := s.eval(e.Condition, sc)
+	switch holds := condition.isTrue(); {
+	case e.SrcRange.End != e.FalseResult.Range().End: // %{ if }, which goes on to its %{ endif }
+		return madeFrom(condition, s.eval(e.TrueResult, sc), s.eval(e.FalseResult, sc))
+	case holds == yes:
+		return s.eval(e.TrueResult, sc)
+	case holds == no:
+		return s.eval(e.FalseResult, sc)
+	}
+	return either(s.eval(e.TrueResult, sc), s.eval(e.FalseResult, sc))
+}
+
+func (s *stack) object(e *hclsyntax.ObjectConsExpr, sc *scope) *value {
+	v, named := newObject(), true
+	for _, item := range e.Items {
+		key := s.eval(item.KeyExpr, sc)
+		named = named && key.named()
+		v.put(key, s.eval(item.ValueExpr, sc))
+	}
+	if !named {
+		return madeFrom(v)
+	}
+	return v
+}
+
+func traverse(from *value, steps hcl.Traversal) *value {
+	for _, step := range steps {
+		from = get(from, keyOf(step))
+	}
+	return from
+}
+
+// keyOf returns the name or the index that one step of a reference takes.
+func keyOf(step hcl.Traverser) *value {
+	switch step := step.(type) {
+	case hcl.TraverseRoot:
+		return newScalar(step.Name)
+	case hcl.TraverseAttr:
+		return newScalar(step.Name)
+	}
+	return constant(step.(hcl.TraverseIndex).Key)
 }
 
 // join is the value of a template.
@@ -187,26 +266,26 @@ func keyAndValue(key, item *value) *value {
 }
 
 // loop is the value of a for expression, a splat or a dynamic block.
-func (s *stack) loop(n *expr.Node, source *value, outer *scope) *value {
-	if n.Loop.Splat && (source.kind == object || source.of != nil && source.attribute == "") {
-		source = newList([]*value{source})
-	}
-	keyed := len(n.Args) == 4
+func (s *stack) loop(e *hclsyntax.ForExpr, source *value, outer *scope, dynamic bool) *value {
+	keyed := e.KeyExpr != nil
 	keys, items, exact := s.entries(source)
 	var names, results []*value
 	for i, item := range items {
-		sc := outer.with(n.Loop.Key, keys[i]).with(n.Loop.Value, item)
-		if n.Loop.Block {
-			sc = outer.with(n.Loop.Value, keyAndValue(keys[i], item))
+		sc := outer.with(e.KeyVar, keys[i]).with(e.ValVar, item)
+		if dynamic {
+			sc = outer.with(e.ValVar, keyAndValue(keys[i], item))
 		}
-		kept := s.eval(n.Args[2], sc).isTrue()
+		kept := yes
+		if e.CondExpr != nil {
+			kept = s.eval(e.CondExpr, sc).isTrue()
+		}
 		if kept == no {
 			continue
 		}
 		exact = exact && kept == yes
-		results = append(results, s.eval(n.Args[1], sc))
+		results = append(results, s.eval(e.ValExpr, sc))
 		if keyed {
-			name := s.eval(n.Args[3], sc)
+			name := s.eval(e.KeyExpr, sc)
 			exact = exact && name.named()
 			names = append(names, name)
 		}
@@ -214,18 +293,18 @@ func (s *stack) loop(n *expr.Node, source *value, outer *scope) *value {
 
 	var v *value
 	switch {
-	case !exact && n.Expand:
+	case !exact && e.Group:
 		v = collectionOf([]*value{collectionOf(results)})
 	case !exact:
 		v = collectionOf(results)
 	case keyed:
-		return objectOf(names, results, n.Expand)
+		return objectOf(names, results, e.Group)
 	default:
 		v = newList(results)
 	}
 	v.add(names...)
 	leavesOne := exact && len(results) == 1 && len(items) > 1
-	v.shuffled = source.shuffled && !keyed && !leavesOne && !selects(n.Args[2])
+	v.shuffled = source.shuffled && !keyed && !leavesOne && !selects(e.CondExpr)
 	return v
 }
 
@@ -250,12 +329,20 @@ func objectOf(keys, items []*value, grouped bool) *value {
 
 // selects reports whether a loop's condition picks an element by comparing it, so that the first of those that pass
 // is the same whatever their order.
-func selects(condition *expr.Node) (found bool) {
-	condition.Walk(func(n *expr.Node) bool {
-		if n.Kind == expr.Call && (n.Text == "==" || n.Text == "contains") {
-			found = true
+func selects(condition hclsyntax.Expression) (found bool) {
+	negatedUntil := 0 // the end of the last negation
+	walk(condition, func(n hclsyntax.Node) {
+		if n.Range().Start.Byte < negatedUntil {
+			return
 		}
-		return n.Kind != expr.Call || n.Text != "!"
+		switch n := n.(type) {
+		case *hclsyntax.UnaryOpExpr:
+			negatedUntil = n.SrcRange.End.Byte
+		case *hclsyntax.BinaryOpExpr:
+			found = found || n.Op == hclsyntax.OpEqual
+		case *hclsyntax.FunctionCallExpr:
+			found = found || n.Name == "contains"
+		}
 	})
 	return found
 }

@@ -49,6 +49,7 @@ func TestSSHKeys(t *testing.T) {
 		{"a generated line", key("${tls_private_key.t.public_key_openssh}", "SSH", ""), "", ""},
 		{"a generated line as PEM", key("${trimspace(tls_private_key.t.public_key_openssh)}", "PEM", ""), mismatch, ""},
 		{"a file", key(`${file("key.pub")}`, "SSH", ""), "?" + mismatch, ""},
+		{"an encoding that follows a file", key(`${file("k.pub")}`, `${startswith(file("k.pub"), "ssh-") ? "SSH" : "PEM"}`, ""), "", ""},
 		{"an encoding from a variable", key(line, "${var.encoding}", ""), "?" + mismatch, ""},
 		{"an encoding that follows the text", key("${trimspace(var.k)}", `${startswith(trimspace(var.k), "ssh-") ? "SSH" : "PEM"}`, ""), "", ""},
 		{"Inactive", status("Inactive"), "", ""},

@@ -5,8 +5,37 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/steady/steady/internal/rules/expr"
 )
+
+// walk visits every node of e, which may be nil, in the order of the source.
+func walk(e hclsyntax.Expression, visit func(hclsyntax.Node)) {
+	if e != nil {
+		_ = hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics { visit(n); return nil })
+	}
+}
+
+// dotted writes a reference such as var.keys["a"] as var.keys.a.
+func dotted(steps hcl.Traversal) string {
+	names := make([]string, len(steps))
+	for i, step := range steps {
+		names[i] = keyOf(step).text
+	}
+	return strings.Join(names, ".")
+}
+
+// target returns the block whose address a reference begins with, or nil, and the steps that follow the address.
+func (s *stack) target(steps hcl.Traversal) (*block, hcl.Traversal) {
+	for n := min(len(steps), 3); n >= 2; n-- {
+		if b := s.byAddress[dotted(steps[:n])]; b != nil {
+			return b, steps[n:]
+		}
+	}
+	return nil, nil
+}
 
 // reference is what the block's address stands for in an expression.
 func (b *block) reference() *value {
@@ -72,21 +101,20 @@ func (b *block) dependencies() []*block {
 	}
 	b.needsDone = true
 	seen := map[*block]bool{}
-	visit := func(n *expr.Node) bool {
-		if path := n.Path(); len(path) == 2 || len(path) == 3 {
-			if other := b.stack.byAddress[strings.Join(path, ".")]; other != nil && !seen[other] {
+	visit := func(n hclsyntax.Node) {
+		if reference, ok := n.(*hclsyntax.ScopeTraversalExpr); ok {
+			if other, _ := b.stack.target(reference.Traversal); other != nil && !seen[other] {
 				seen[other] = true
 				b.needs = append(b.needs, other)
 			}
 		}
-		return true
 	}
 	for _, n := range b.expressions() {
-		n.Walk(visit)
+		walk(n, visit)
 	}
 	listed, _ := b.raw["depends_on"].([]any)
 	for _, address := range listed {
-		expr.Parse(fmt.Sprintf("${%v}", address)).Walk(visit)
+		walk(expr.Parse(fmt.Sprintf("${%v}", address)), visit)
 	}
 	slices.SortFunc(b.needs, func(x, y *block) int { return strings.Compare(x.address, y.address) })
 	return b.needs
@@ -131,26 +159,22 @@ func (b *block) moduleAbove() *block {
 	return b.stack.underModule[b]
 }
 
-// inputs returns the references in n, and its calls on literals alone, such as file("key.pub").
-func inputs(n *expr.Node) []string {
-	var found []string
-	if n == nil {
-		return nil
-	}
-	n.Walk(func(n *expr.Node) bool {
-		path := n.Path()
-		if n.Kind == expr.Call && len(n.Args) > 0 && n.Args[0].Kind == expr.Literal {
-			found = append(found, n.Text+"("+n.Args[0].Text)
-		} else if path != nil {
-			found = append(found, strings.Join(path, "."))
+// inputs returns the references in e, and its calls that begin with a literal, such as file("key.pub").
+func inputs(e hclsyntax.Expression) (found []string) {
+	walk(e, func(n hclsyntax.Node) {
+		if reference, ok := n.(*hclsyntax.ScopeTraversalExpr); ok {
+			found = append(found, dotted(reference.Traversal))
+		} else if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && len(call.Args) > 0 {
+			if text, ok := call.Args[0].(*hclsyntax.TemplateExpr); ok && text.IsStringLiteral() {
+				found = append(found, call.Name+"("+constant(text.Parts[0].(*hclsyntax.LiteralValueExpr).Val).text)
+			}
 		}
-		return path == nil
 	})
 	return found
 }
 
 // shareInput reports whether two expressions are worked out from something in common.
-func shareInput(a, b *expr.Node) bool {
+func shareInput(a, b hclsyntax.Expression) bool {
 	others := inputs(b)
 	return slices.ContainsFunc(inputs(a), func(input string) bool { return slices.Contains(others, input) })
 }

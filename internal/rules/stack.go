@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/steady/steady/internal/rules/expr"
 )
 
@@ -35,7 +37,7 @@ type block struct {
 	ours bool
 
 	// The rest is worked out on first use.
-	body      map[string]*expr.Node
+	body      map[string]hclsyntax.Expression
 	expanded  []*instance
 	value     *value
 	needs     []*block
@@ -134,7 +136,7 @@ func (s *stack) instances(types ...string) []*instance {
 	return all
 }
 
-func (b *block) expressions() map[string]*expr.Node {
+func (b *block) expressions() map[string]hclsyntax.Expression {
 	if b.body == nil {
 		b.body = expr.Body(b.raw)
 	}

@@ -107,7 +107,7 @@ func newList(items []*value) *value {
 
 func newObject() *value { return &value{kind: object, index: map[string]int{}} }
 
-// put sets a key of an object that is still being made. The key must be named.
+// put sets a key of an object that is still being made. It is of use only if every key is named.
 func (v *value) put(key, item *value) *value {
 	v.add(key, item)
 	if i, ok := v.index[key.text]; ok {

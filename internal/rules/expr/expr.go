@@ -1,103 +1,64 @@
-// Package expr reads the expressions in Terraform's JSON syntax. It keeps the structure that the guard's rules ask
-// about and checks nothing: what it cannot read becomes an Opaque node, and Terraform is left to complain.
+// Package expr reads Terraform's JSON syntax into hclsyntax's expressions. It checks nothing: what it cannot read
+// becomes an ExprSyntaxError, and Terraform is left to complain.
 package expr
 
 import (
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
-// Kind is the form of a Node.
-type Kind int
+// Dynamic is a dynamic block: a loop whose one variable is an object of key and value.
+type Dynamic struct{ hclsyntax.ForExpr }
 
-// The forms of a Node, with what its fields hold.
-const (
-	Opaque      Kind = iota // a value made from Args in a way that is not kept
-	Null                    // null
-	Literal                 // Text: a string, a number or a boolean
-	Name                    // Text: the first name of a reference
-	Template                // Args, joined
-	Get                     // Args[0][Args[1]], or Args[0].name with the name as a Literal
-	Call                    // Text(Args...), where an operator counts as a function
-	Conditional             // Args[0] ? Args[1] : Args[2]
-	Tuple                   // [Args...]
-	Object                  // Args are keys and values in turn
-	For                     // Loop over Args[0], giving Args[1], if Args[2], keyed by Args[3] if there is one
-)
-
-// Node is an expression.
-type Node struct {
-	Kind Kind
-	Text string
-	Args []*Node
-	Loop *Loop
-	// Expand is set on a Call whose last argument is followed by "...", and on a For that groups by key.
-	Expand bool
-}
-
-// Loop names the variables of a For. A splat and a dynamic block are loops too.
-type Loop struct {
-	Key, Value string
-	// Splat is set when a value that is not a list counts as a list of one.
-	Splat bool
-	// Block is set for a dynamic block, whose Value is an object of key and value.
-	Block bool
-}
-
-// Walk calls visit for n and, while visit returns true, for the nodes below it.
-func (n *Node) Walk(visit func(*Node) bool) {
-	if visit(n) {
-		for _, arg := range n.Args {
-			arg.Walk(visit)
+// Parse reads a string, which is text with ${...} in it, as Terraform does.
+func Parse(text string) hclsyntax.Expression {
+	if !strings.Contains(text, "${") && !strings.Contains(text, "%{") {
+		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text)}
+	}
+	if safeToParse(text) {
+		if e, diagnostics := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos); !diagnostics.HasErrors() {
+			return e
 		}
 	}
-}
-
-// Path returns the steps of a reference such as var.keys["a"], or nil if n is anything else.
-func (n *Node) Path() []string {
-	switch {
-	case n.Kind == Name:
-		return []string{n.Text}
-	case n.Kind == Get && n.Args[1].Kind == Literal:
-		if path := n.Args[0].Path(); path != nil {
-			return append(path, n.Args[1].Text)
-		}
-	}
-	return nil
+	return &hclsyntax.ExprSyntaxError{}
 }
 
 // FromJSON returns the expression that a decoded JSON value stands for.
-func FromJSON(v any) *Node {
+func FromJSON(v any) hclsyntax.Expression {
 	switch v := v.(type) {
 	case nil:
-		return &Node{Kind: Null}
+		return &hclsyntax.LiteralValueExpr{Val: cty.NullVal(cty.DynamicPseudoType)}
 	case string:
 		return Parse(v)
 	case bool:
-		return literal(strconv.FormatBool(v))
+		return &hclsyntax.LiteralValueExpr{Val: cty.BoolVal(v)}
 	case float64:
-		return literal(strconv.FormatFloat(v, 'f', -1, 64))
+		return &hclsyntax.LiteralValueExpr{Val: cty.NumberFloatVal(v)}
 	case []any:
-		n := &Node{Kind: Tuple}
+		tuple := &hclsyntax.TupleConsExpr{}
 		for _, item := range v {
-			n.Args = append(n.Args, FromJSON(item))
+			tuple.Exprs = append(tuple.Exprs, FromJSON(item))
 		}
-		return n
+		return tuple
 	case map[string]any:
-		n, body := &Node{Kind: Object}, Body(v)
+		object, body := &hclsyntax.ObjectConsExpr{}, Body(v)
 		for _, key := range slices.Sorted(maps.Keys(body)) {
-			n.Args = append(n.Args, Parse(key), body[key])
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: Parse(key), ValueExpr: body[key]})
 		}
-		return n
+		return object
 	}
-	return &Node{}
+	return &hclsyntax.ExprSyntaxError{}
 }
 
-// Body returns the arguments and nested blocks of a block by name. A dynamic block is a For under the name of the
-// blocks that it makes.
-func Body(block map[string]any) map[string]*Node {
-	body := make(map[string]*Node, len(block))
+// Body returns the arguments and nested blocks of a block by name. A dynamic block is under the name of the blocks
+// that it makes.
+func Body(block map[string]any) map[string]hclsyntax.Expression {
+	body := make(map[string]hclsyntax.Expression, len(block))
 	for key, v := range block {
 		if key != "//" && key != "dynamic" {
 			body[key] = FromJSON(v)
@@ -110,10 +71,11 @@ func Body(block map[string]any) map[string]*Node {
 				if !named {
 					iterator = name
 				}
-				loop := &Node{Kind: For, Loop: &Loop{Value: iterator, Block: true},
-					Args: []*Node{FromJSON(spec["for_each"]), FromJSON(spec["content"]), literal("true")}}
+				var loop hclsyntax.Expression = &Dynamic{hclsyntax.ForExpr{
+					ValVar: iterator, CollExpr: FromJSON(spec["for_each"]), ValExpr: FromJSON(spec["content"]),
+				}}
 				if others := body[name]; others != nil {
-					loop = &Node{Kind: Tuple, Args: []*Node{others, loop}}
+					loop = &hclsyntax.TupleConsExpr{Exprs: []hclsyntax.Expression{others, loop}}
 				}
 				body[name] = loop
 			}
@@ -136,5 +98,3 @@ func Objects(v any) []map[string]any {
 	}
 	return nil
 }
-
-func literal(text string) *Node { return &Node{Kind: Literal, Text: text} }

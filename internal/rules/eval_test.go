@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/steady/steady/internal/rules/expr"
+)
+
+// outline writes a value out: a scalar in quotes, an unknown as its text after a question mark.
+func outline(v *value) string {
+	var parts []string
+	for i, item := range v.items {
+		if parts = append(parts, outline(item)); v.kind == object {
+			parts[i] = outline(v.keys[i]) + "=" + parts[i]
+		}
+	}
+	items := strings.Join(parts, " ")
+	return map[kind]string{
+		unknown: "?" + strings.ReplaceAll(v.text, "\x00", ", "), null: "null", scalar: "'" + v.text + "'",
+		list: "[" + items + "]", object: "{" + items + "}", choice: "either(" + items + ")",
+	}[v.kind]
+}
+
+func TestEval(t *testing.T) {
+	for source, want := range map[string]string{
+		`$5 and 100% \n`:                               `'$5 and 100% \n'`,
+		`$${HOME} %%{x}`:                               `'${HOME} %{x}'`,
+		`a ${~ b ~} c`:                                 `?a${b}c`,
+		`${"é\n\"}${a}"}`:                              "?é\n\"}${a}",
+		"${<<E\n${a}b\nE\n}":                           "?${a}b\n",
+		`${a-b.0.c["d"]}`:                              `?${a-b.0.c.d}`,
+		`${[{b = [1]}, {b = [2]}][*].b[0]}`:            `['1' '2']`,
+		`${[{b = [1]}, {b = [2]}].*.b[0]}`:             `['1']`,
+		`${!true || 1 == 1 ? null : d}`:                `null`,
+		`${a && false ? b : a != b ? 1 : 2}`:           `either('1' '2')`,
+		`${1.5 + -c * 2}`:                              `?${+(1.5, ${*(${-(${c})}, 2)})}`,
+		`${a - b - c}`:                                 `?${-(${-(${a}, ${b})}, ${c})}`,
+		`${provider::aws::f(a, [b]...)}`:               `?${provider::aws::f(${a}, ${b})}`,
+		"${{a = 1 # one\n (b): [2,]}}":                 `{'a'='1' ?${b}=['2']}`,
+		"${{a = 1, /* c */ (b): [2,]\n c = d}}":        `{'a'='1' ?${b}=['2'] 'c'=?${d}}`,
+		`${{(f([])) = 1}}`:                             `?`,
+		`${{for k, v in [7, 8]: k => v... if v == 8}}`: `{'1'=['8']}`,
+		`${[format, forward]}`:                         `[?${format} ?${forward}]`,
+		`${["", 1e3, 1e999999999, true]}`:              `['' '1000' '+Inf' 'true']`,
+		`%{ for x in ["a"] }-%{ endfor }`:              `?`,
+		`%{ if true }b%{ else }c%{ endif }`:            `?`,
+		`%{ if true }b%{ endif }`:                      `?`,
+		`${a(}`:                                        `?`,
+		`${"a}`:                                        `?`,
+		`${a.}`:                                        `?`,
+	} {
+		if got := outline(newStack(nil).eval(expr.Parse(source), nil)); got != want {
+			t.Errorf("%s: got %s, want %s", source, got, want)
+		}
+	}
+}
