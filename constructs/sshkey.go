@@ -134,7 +134,7 @@ func (k *ManagedSSHKey) checkUser(name string) string {
 
 func (k *ManagedSSHKey) setKey(body tf.Block, text string, encoding KeyEncoding) {
 	var err error
-	if k.key, err = sshkey.Parse(text); err != nil {
+	if k.key, err = sshkey.ParseForIAM(text); err != nil {
 		k.core.problem("PublicKey", "%v", err)
 	}
 	body["encoding"], body["public_key"] = encoding, k.key.SSH()

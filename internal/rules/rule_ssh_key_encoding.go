@@ -59,7 +59,7 @@ func differsWhenRead(key, encoding *value) (answer, string) {
 		return yes, "is " + string(form) + ", but encoding reads it back in the other form" + effect +
 			`set encoding to "` + right + `"`
 	}
-	parsed, err := sshkey.Parse(key.text)
+	parsed, err := sshkey.ParseForIAM(key.text)
 	if key.kind == scalar && err == nil && !parsed.Settles(key.text, encoding.text) {
 		return yes, "has white space or other text that IAM does not read back, such as a carriage return, a tab or " +
 			"an indent" + effect + "remove it, or use NewManagedSSHKey, which does"

@@ -26,7 +26,7 @@ var (
 	blockForms = map[string]Form{"SSH2 PUBLIC KEY": FormRFC4716, "PUBLIC KEY": FormPKIX, "RSA PUBLIC KEY": FormPKCS1}
 )
 
-// FormOf returns the form that text claims to be in, whether or not the key in it is whole or one that IAM accepts.
+// FormOf returns the form that text claims to be in, whether or not the key in it is whole.
 func FormOf(text string) Form {
 	text = keyText(plain(text))
 	if start := blockStart.FindStringSubmatch(text); start != nil {

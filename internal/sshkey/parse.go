@@ -1,6 +1,7 @@
 package sshkey
 
 import (
+	"crypto/ed25519"
 	"crypto/rsa"
 	"crypto/x509"
 	"crypto/x509/pkix"
@@ -34,7 +35,7 @@ const maxPath = 200
 
 var (
 	errEmpty       = errors.New("no key is given; pass the text of a public key, such as that of ~/.ssh/id_rsa.pub")
-	errCertificate = errors.New("the text is a certificate or a request for one, and IAM takes only a bare public key; " +
+	errCertificate = errors.New("the text is a certificate or a request for one, and AWS takes only a bare public key; " +
 		"pass the .pub file that was signed or, for X.509, what openssl x509 -pubkey -noout -in FILE prints")
 	errDamaged = errors.New("the key is cut off or damaged: its base64 does not hold one whole key; " + copyAgain)
 	errNoEnd   = errors.New("the key is cut off: its BEGIN line has no matching END line; " + copyAgain)
@@ -72,8 +73,8 @@ func Parse(text string) (Key, error) {
 	count := max(len(blocks), len(blockEnd.FindAllStringIndex(text, -1))) + len(lines)
 	switch {
 	case count > 1:
-		return Key{}, fmt.Errorf("the text holds %d keys, and IAM takes one at a time; "+
-			"give each key a ManagedSSHKey of its own", count)
+		return Key{}, fmt.Errorf("the text holds %d keys, and AWS takes one at a time; "+
+			"give each key a construct of its own", count)
 	case len(blocks) == 1:
 		at := blocks[0]
 		return parseBlock(label(text[at[2]:at[3]]), text[at[1]:])
@@ -159,28 +160,37 @@ func parseWire(data []byte) (Key, error) {
 	switch {
 	case strings.Contains(head.Type, "-cert"):
 		return Key{}, errCertificate
+	case head.Type == ssh.KeyAlgoED25519:
+		var point struct{ Bytes []byte }
+		if ssh.Unmarshal(head.Rest, &point) != nil {
+			return Key{}, errDamaged
+		}
+		return newKey("Ed25519", 0, ed25519.PublicKey(point.Bytes))
 	case head.Type != ssh.KeyAlgoRSA:
-		return Key{}, notRSA(head.Type)
+		return otherKey(head.Type), nil
 	}
 	// ssh.ParsePublicKey would report a key that is too large as it does one that is damaged.
 	var numbers struct{ E, N *big.Int }
 	if ssh.Unmarshal(head.Rest, &numbers) != nil || numbers.E.BitLen() > 31 {
 		return Key{}, errDamaged
 	}
-	return newKey(&rsa.PublicKey{N: numbers.N, E: int(numbers.E.Int64())})
+	return newRSAKey(&rsa.PublicKey{N: numbers.N, E: int(numbers.E.Int64())})
 }
 
 // parseDER reads either PEM form under either label, since people change the label by hand.
 func parseDER(data []byte) (Key, error) {
 	if public, err := x509.ParsePKCS1PublicKey(data); err == nil {
-		return newKey(public)
+		return newRSAKey(public)
 	}
 	parsed, err := x509.ParsePKIXPublicKey(data)
-	if public, ok := parsed.(*rsa.PublicKey); ok {
-		return newKey(public)
-	}
 	if err == nil {
-		return Key{}, notRSA(fmt.Sprintf("%T", parsed))
+		switch public := parsed.(type) {
+		case *rsa.PublicKey:
+			return newRSAKey(public)
+		case ed25519.PublicKey:
+			return newKey("Ed25519", 0, public)
+		}
+		return otherKey(fmt.Sprintf("%T", parsed)), nil
 	}
 	// crypto/x509 does not know every algorithm, but a whole key of any is a sequence of these two.
 	var info struct {
@@ -188,23 +198,22 @@ func parseDER(data []byte) (Key, error) {
 		Key       asn1.BitString
 	}
 	if _, err := asn1.Unmarshal(data, &info); err == nil && !info.Algorithm.Algorithm.Equal(oidRSA) {
-		return Key{}, notRSA("")
+		return otherKey(""), nil
 	}
 	return Key{}, errDamaged
 }
 
 var oidRSA = asn1.ObjectIdentifier{1, 2, 840, 113549, 1, 1, 1}
 
-// notRSA names the algorithm that an SSH or Go type name stands for, without repeating the name, which is input.
-func notRSA(typeName string) error {
-	algorithm := "of another algorithm"
+// otherKey names the algorithm that an SSH or Go type name stands for, without repeating the name, which is input.
+func otherKey(typeName string) Key {
 	switch {
 	case strings.Contains(typeName, "ed25519"):
-		algorithm = "Ed25519"
+		return Key{Algorithm: "Ed25519 on a security key"}
 	case strings.Contains(typeName, "ecdsa"):
-		algorithm = "ECDSA"
+		return Key{Algorithm: "ECDSA"}
 	case typeName == "ssh-dss" || typeName == "*dsa.PublicKey":
-		algorithm = "DSA"
+		return Key{Algorithm: "DSA"}
 	}
-	return fmt.Errorf("the key is %s, and IAM takes only RSA of %d bits or more; %s", algorithm, minBits, makeOne)
+	return Key{Algorithm: "of another algorithm"}
 }

@@ -110,9 +110,24 @@ func TestRefusalsGiveCauseAndFix(t *testing.T) {
 		{"fingerprint", must(Parse(line)).FingerprintSHA256(), "not a public key", "ssh-rsa line"},
 		{"over 64 KiB", line + strings.Repeat(" ", maxInput+1-len(line)), "65537 bytes", "one public key"},
 	} {
-		_, err := Parse(test.text)
+		_, err := ParseForIAM(test.text)
 		if err == nil || !strings.Contains(err.Error(), test.cause) || !strings.Contains(err.Error(), test.fix) {
 			t.Errorf("%s: got %v, want %q and %q", test.name, err, test.cause, test.fix)
+		}
+	}
+}
+
+func TestKeysThatIAMRefusesCanBeRead(t *testing.T) {
+	ed := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)).Public()
+	for algorithm, public := range map[string]any{"Ed25519": ed, "RSA": randomKey(1, 1024)} {
+		line := openSSH(public)
+		for _, text := range []string{line + " jane\r\n", wrap(line, 40), pkixPEM(public), rfc4716(public, "")} {
+			if key, err := Parse(text); err != nil || key.Algorithm != algorithm || key.SSH() != line {
+				t.Errorf("%s is read as %s %q, with the error %v", text, key.Algorithm, key.SSH(), err)
+			}
+		}
+		if _, err := Parse(line[:len(line)-4]); err != errDamaged {
+			t.Errorf("%s, cut off: got %v", algorithm, err)
 		}
 	}
 }
@@ -181,7 +196,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add("~/.ssh/id_rsa.pub")
 	f.Fuzz(func(t *testing.T, text string) {
-		key, err := Parse(text)
+		key, err := ParseForIAM(text)
 		if err != nil {
 			return
 		}

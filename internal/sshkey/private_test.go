@@ -79,7 +79,7 @@ func TestNoErrorRepeatsAPieceOfAPrivateKey(t *testing.T) {
 	for name, text := range privateKeys() {
 		for _, piece := range base64Run.FindAllString(text, 4) {
 			for _, input := range []string{piece, "/" + piece, piece + `\n` + piece, "ssh-rsa AAAA" + piece} {
-				_, err := Parse(input)
+				_, err := ParseForIAM(input)
 				if err == nil {
 					t.Fatalf("%s: a piece is accepted", name)
 				}
