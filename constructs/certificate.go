@@ -3,9 +3,7 @@ package constructs
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,92 +18,120 @@ import (
 // stack needs it, whatever is added, replaced or renamed.
 type ValidatedCertificate struct {
 	Construct
-	core        *core
-	names       certNames
-	placement   placement
-	ttl         int
-	sets        map[*zone]*recordSet
-	certificate *tf.Resource
-	validation  *tf.Resource // nil with SkipWait
-	alarm       *tf.Resource
-	recordMap   cdktf.TerraformLocal // made when first needed
+	core       *core // its main resource is the aws_acm_certificate
+	spec       certSpec
+	placement  placement
+	sets       map[*zone]*recordSet
+	validation *tf.Resource // nil with SkipWait
+	alarm      *tf.Resource
+	recordMap  cdktf.TerraformLocal // made when first needed
+}
+
+// certSpec is a [ValidatedCertificateProps] that has been checked.
+type certSpec struct {
+	commonSpec
+	names certNames
+	// given holds the good zones as they were given, and zones each of them once, in order of key.
+	given, zones []*zone
+	// records is nil if a name or a zone's name is a token.
+	records         knownPlacement
+	account, region string
+	keyAlgorithm    CertificateKeyAlgorithm
+	exportable      bool
+	ttlSeconds      int
+	skipWait        bool
+	waitTimeout     time.Duration
+	alarm           *ExpiryAlarm
+	tags            map[string]string
 }
 
 // NewValidatedCertificate requests a certificate and validates it through DNS.
 func NewValidatedCertificate(scope Construct, id string, props *ValidatedCertificateProps) *ValidatedCertificate {
-	p := orZero(props)
-	v := &ValidatedCertificate{}
-	c := newConstruct(v, scope, id)
-	v.core = c
-	c.checkProps(p)
+	spec, found := checkCertificate(orZero(props))
+	v := &ValidatedCertificate{spec: spec}
+	v.core = newConstruct(v, scope, id, spec.commonSpec, found)
+	v.declare()
+	return v
+}
 
-	v.names = checkCertNames(c, p)
-	zones, allGood := checkZones(c, p.Zones)
-	v.placement = place(c, v.names, zones, allGood)
-	v.ttl = checkRecordTTL(c, p.RecordTTL)
-	p.Region = c.checkRegion("Region", p.Region)
-	p.KeyAlgorithm = choose(c, "KeyAlgorithm", p.KeyAlgorithm, CertificateRSA2048, CertificateP256, CertificateP384)
-	p.Tags = checkCertTags(c, p.Tags)
-	p.Provider = c.checkProvider("Provider", p.Provider)
-	checkWait(c, p)
+func checkCertificate(p ValidatedCertificateProps) (certSpec, *checker) {
+	c := &checker{}
+	c.everyString(p)
+	s := certSpec{
+		names:        checkCertNames(c, p),
+		account:      checkAccount(c, p.Account),
+		region:       c.region("Region", p.Region),
+		keyAlgorithm: choose(c, "KeyAlgorithm", p.KeyAlgorithm, CertificateRSA2048, CertificateP256, CertificateP384),
+		exportable:   p.Exportable,
+		ttlSeconds:   checkRecordTTL(c, p.RecordTTL),
+		skipWait:     p.SkipWait,
+		waitTimeout:  checkWaitTimeout(c, p),
+		alarm:        checkExpiryAlarm(c, p.ExpiryAlarm),
+		tags:         checkCertTags(c, p.Tags),
+	}
+	s.given, s.zones = checkZones(c, p.Zones)
+	s.records = matchZones(c, s.names, s.zones, len(s.given) == len(p.Zones))
+	s.commonSpec = c.common(p.Provider, p.DependsOn, checkCertOrigin(c, p, s))
+	return s, c
+}
 
-	v.declareCertificate(p)
-	v.sets = v.joinRecordSets(checkAccount(c, p.Account))
-	if p.Provider != nil {
-		c.atSynth(v.warnIfNoDefaultProvider)
+func (v *ValidatedCertificate) declare() {
+	stack := v.core.stack
+	stack.certificates = append(stack.certificates, v)
+	v.placement = v.spec.records
+	if v.spec.records == nil {
+		v.placement = v.placeInTerraform()
 	}
-	if !p.SkipWait {
-		v.declareValidation(p)
+	v.declareCertificate()
+	v.joinRecordSets()
+	if !v.spec.skipWait {
+		v.declareValidation()
 	}
-	if p.ExpiryAlarm != nil {
-		v.declareAlarm(p)
+	if v.spec.alarm != nil {
+		v.declareAlarm()
 	}
 	if v.placement.hasExternal() {
 		v.declareExternalOutput()
 	}
-	v.takeOver(p)
-	return v
+	v.core.declareOrigin()
 }
 
-func (v *ValidatedCertificate) declareCertificate(p ValidatedCertificateProps) {
+func (v *ValidatedCertificate) declareCertificate() {
 	body := tf.Block{
 		"validation_method": "DNS",
-		"key_algorithm":     cmp.Or(p.KeyAlgorithm, CertificateRSA2048),
+		"key_algorithm":     cmp.Or(v.spec.keyAlgorithm, CertificateRSA2048),
 	}
 	// The list is written even when empty: left out, the provider keeps the names that were there.
 	// https://github.com/hashicorp/terraform-provider-aws/issues/8755
-	body["domain_name"], body["subject_alternative_names"] = v.names.arguments()
-	body.Set("region", p.Region)
-	body.Set("tags", p.Tags)
+	body["domain_name"], body["subject_alternative_names"] = v.spec.names.arguments()
+	body.Set("region", v.spec.region)
+	body.Set("tags", v.spec.tags)
 	id := mainID
-	if p.Exportable {
+	if v.spec.exportable {
 		// The provider plans this as an update, which ACM refuses.
 		// https://github.com/hashicorp/terraform-provider-aws/issues/46030
 		id = "Exportable"
 		body["options"] = tf.Block{"export": "ENABLED"}
 	}
-	v.certificate = v.core.declare(id, tf.Config{
-		Type:      "aws_acm_certificate",
-		Provider:  p.Provider,
-		DependsOn: v.core.checkDependsOn("DependsOn", p.DependsOn),
+	v.core.declareMain(id, tf.Config{
+		Type: "aws_acm_certificate",
 		// ACM will not delete a certificate that is in use, so its users must get the new one first.
 		Lifecycle: tf.Lifecycle{CreateBeforeDestroy: true, Preconditions: v.placement.preconditions()},
 		Body:      func() tf.Block { return body },
 	})
 }
 
-func (v *ValidatedCertificate) declareValidation(p ValidatedCertificateProps) {
+func (v *ValidatedCertificate) declareValidation() {
 	v.validation = v.core.declare("Validation", tf.Config{
-		Type:     "aws_acm_certificate_validation",
-		Provider: p.Provider,
+		Type: "aws_acm_certificate_validation",
 		Body: func() tf.Block {
 			body := tf.Block{
-				"certificate_arn":         v.certificate.Attr("arn"),
+				"certificate_arn":         v.core.main.Attr("arn"),
 				"validation_record_fqdns": v.placement.fqdns(v.options(), v.sets),
 			}
-			body.Set("region", p.Region)
-			if p.WaitTimeout > 0 {
-				body["timeouts"] = tf.Block{"create": p.WaitTimeout.String()}
+			body.Set("region", v.spec.region)
+			if v.spec.waitTimeout > 0 {
+				body["timeouts"] = tf.Block{"create": v.spec.waitTimeout.String()}
 			}
 			return body
 		},
@@ -114,49 +140,52 @@ func (v *ValidatedCertificate) declareValidation(p ValidatedCertificateProps) {
 
 // options is the set of the certificate's validation records, one for each name. It is for the synth.
 func (v *ValidatedCertificate) options() tf.Expr {
-	return v.certificate.Attr("domain_validation_options")
+	return v.core.main.Attr("domain_validation_options")
 }
 
-func checkRecordTTL(c *core, ttl time.Duration) (seconds int) {
+func checkRecordTTL(c *checker, ttl time.Duration) (seconds int) {
 	const longest = (1<<31 - 1) * time.Second
 	if ttl < 0 || ttl%time.Second != 0 || ttl > longest {
-		c.problem("RecordTTL", "%v is not a whole number of seconds from 1 to %d; write it like 60 * time.Second", ttl, longest/time.Second)
+		c.problem("RecordTTL", "%v is not a whole number of seconds from 1 to %d; write it like 60 * time.Second",
+			ttl, longest/time.Second)
 	}
 	return int(cmp.Or(ttl, 5*time.Minute) / time.Second)
 }
 
-func checkWait(c *core, p ValidatedCertificateProps) {
+func checkWaitTimeout(c *checker, p ValidatedCertificateProps) time.Duration {
 	switch {
 	case p.WaitTimeout == 0:
 	case p.SkipWait:
 		c.problem("WaitTimeout", "is %v, but SkipWait is set; drop one of the two", p.WaitTimeout)
 	case p.WaitTimeout < time.Second || p.WaitTimeout > 72*time.Hour:
-		c.problem("WaitTimeout", "%v is not between a second and the 72 hours after which ACM gives up; write it like 10 * time.Minute", p.WaitTimeout)
+		c.problem("WaitTimeout", "%v is not between a second and the 72 hours after which ACM gives up; "+
+			"write it like 10 * time.Minute", p.WaitTimeout)
 	}
+	return p.WaitTimeout
 }
 
 var accountLabel = regexp.MustCompile(`^[a-z0-9-]{0,64}$`)
 
-func checkAccount(c *core, typed string) string {
-	label := strings.ToLower(strings.TrimSpace(typed))
+func checkAccount(c *checker, typed string) string {
+	label := lower(typed)
 	if !accountLabel.MatchString(label) {
-		c.problem("Account", `%s is not a label; write it out in at most 64 letters, digits and hyphens, such as "staging"`, show(typed))
+		c.problem("Account", "%s is not a label; write it out in at most 64 letters, digits and hyphens, "+
+			`such as "staging"`, show(typed))
 		return ""
 	}
 	return label
 }
 
-func checkCertTags(c *core, tags map[string]string) map[string]string {
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		if tf.IsMapToken(key) {
-			continue
-		}
-		text, tag := tf.WithoutTokens(key+" "+tags[key], ""), fmt.Sprintf("the tag %s = %s", show(key), show(tags[key]))
+func checkCertTags(c *checker, tags map[string]string) map[string]string {
+	for _, key := range tagKeys(tags) {
+		text := tf.WithoutTokens(key+" "+tags[key], "")
+		tag := fmt.Sprintf("the tag %s = %s", show(key), show(tags[key]))
 		if strings.Contains(text, "*") {
 			c.problem("Tags", `%s has a "*", which ACM refuses; write "wildcard" instead`, tag)
 		} else if other := notPlainInTags.FindString(text); other != "" {
-			c.warn("Tags", "%s has %q, but ACM documents only letters, digits, spaces and _.:/=+-@; it may refuse the request", tag, other)
+			c.warn("Tags", "%s has %q, but ACM documents only letters, digits, spaces and _.:/=+-@; "+
+				"it may refuse the request", tag, other)
 		}
 	}
-	return c.checkTags("Tags", tags)
+	return c.tags("Tags", tags)
 }

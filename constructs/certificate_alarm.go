@@ -9,25 +9,31 @@ import (
 // renewalDays is how long before its end ACM starts to renew a certificate.
 const renewalDays = 45
 
-func (v *ValidatedCertificate) declareAlarm(p ValidatedCertificateProps) {
-	c := v.core
-	days := cmp.Or(p.ExpiryAlarm.Days, 30)
-	if days < 0 {
-		c.problem("ExpiryAlarm.Days", "%d is negative; give the days left at which to fire, such as 30", days)
-	} else if days >= renewalDays {
-		c.warn("ExpiryAlarm.Days", "at %d it fires before every renewal, which ACM starts at %d; choose fewer", days, renewalDays)
+func checkExpiryAlarm(c *checker, alarm *ExpiryAlarm) *ExpiryAlarm {
+	if alarm == nil {
+		return nil
 	}
-	actions := c.checkAlarmActions("ExpiryAlarm.ActionARNs", p.ExpiryAlarm.ActionARNs)
+	const field = "ExpiryAlarm.Days"
+	days := cmp.Or(alarm.Days, 30)
+	if days < 0 {
+		c.problem(field, "%d is negative; give the days left at which to fire, such as 30", days)
+	} else if days >= renewalDays {
+		c.warn(field, "at %d it fires before every renewal, which ACM starts at %d; choose fewer", days, renewalDays)
+	}
+	return &ExpiryAlarm{Days: days, ActionARNs: c.alarmActions("ExpiryAlarm.ActionARNs", alarm.ActionARNs)}
+}
 
-	v.alarm = c.declare("ExpiryAlarm", tf.Config{
-		Type:     "aws_cloudwatch_metric_alarm",
-		Provider: p.Provider,
+func (v *ValidatedCertificate) declareAlarm() {
+	description := "ACM has not renewed the certificate of " + v.spec.names.first +
+		". Check that it is in use and that its validation records stand."
+	v.alarm = v.core.declare("ExpiryAlarm", tf.Config{
+		Type: "aws_cloudwatch_metric_alarm",
 		Body: func() tf.Block {
-			arn := v.certificate.Attr("arn")
+			arn := v.core.main.Attr("arn")
 			body := tf.Block{
 				// CloudWatch overwrites an alarm of the same name, so the name is as unique as the certificate.
 				"alarm_name":          tf.Exprf(`"acm-expiry-${basename(%s)}"`, arn),
-				"alarm_description":   "ACM has not renewed the certificate of " + v.names.first + ". Check that it is in use and that its validation records stand.",
+				"alarm_description":   description,
 				"namespace":           "AWS/CertificateManager",
 				"metric_name":         "DaysToExpiry",
 				"dimensions":          map[string]tf.Expr{"CertificateArn": arn},
@@ -35,13 +41,13 @@ func (v *ValidatedCertificate) declareAlarm(p ValidatedCertificateProps) {
 				"period":              24 * 60 * 60,
 				"evaluation_periods":  1,
 				"comparison_operator": "LessThanThreshold",
-				"threshold":           days,
+				"threshold":           v.spec.alarm.Days,
 				// The metric stops at expiry, which must not clear the alarm.
 				"treat_missing_data": "ignore",
 			}
-			body.Set("alarm_actions", actions)
-			body.Set("region", p.Region)
-			body.Set("tags", p.Tags)
+			body.Set("alarm_actions", v.spec.alarm.ActionARNs)
+			body.Set("region", v.spec.region)
+			body.Set("tags", v.spec.tags)
 			return body
 		},
 	})

@@ -23,11 +23,12 @@ type certNames struct {
 	external []string
 }
 
-func checkCertNames(c *core, p ValidatedCertificateProps) (n certNames) {
+func checkCertNames(c *checker, p ValidatedCertificateProps) (n certNames) {
 	const field = "SubjectAlternativeNames"
-	if n.first = checkCertName(c, "DomainName", p.DomainName); len(n.first) > dnsname.MaxFirstName && !tf.HasToken(n.first) {
-		c.problem("DomainName", "%s has %d characters, and the first name may have %d; put a short name first, such as its zone's, and this one in %s",
-			show(n.first), len(n.first), dnsname.MaxFirstName, field)
+	n.first = checkCertName(c, "DomainName", p.DomainName)
+	if len(n.first) > dnsname.MaxFirstName && !tf.HasToken(n.first) {
+		c.problem("DomainName", "%s has %d characters, and the first name may have %d; put a short name first, "+
+			"such as its zone's, and this one in %s", show(n.first), len(n.first), dnsname.MaxFirstName, field)
 	}
 	for _, typed := range p.SubjectAlternativeNames {
 		switch name := checkCertName(c, field, typed); {
@@ -43,16 +44,18 @@ func checkCertNames(c *core, p ValidatedCertificateProps) (n certNames) {
 
 	switch known := len(n.literals()); {
 	case known > certNamesLimit:
-		c.problem(field, "brings the certificate to %d names, and ACM allows %d; split it, or use wildcards", known, certNamesLimit)
+		c.problem(field, "brings the certificate to %d names, and ACM allows %d; split it, or use wildcards",
+			known, certNamesLimit)
 	case known > certNamesQuota:
-		c.warn(field, "brings the certificate to %d names, and ACM's default quota is %d; have it raised before you deploy", known, certNamesQuota)
+		c.warn(field, "brings the certificate to %d names, and ACM's default quota is %d; "+
+			"have it raised before you deploy", known, certNamesQuota)
 	}
-	n.checkExternal(c, p.ExternalNames)
+	n.external = checkExternalNames(c, n, p.ExternalNames)
 	return n
 }
 
 // checkCertName returns zero for a bad name.
-func checkCertName(c *core, field, typed string) string {
+func checkCertName(c *checker, field, typed string) string {
 	if tf.HasToken(typed) {
 		return strings.TrimSpace(typed)
 	}
@@ -60,12 +63,13 @@ func checkCertName(c *core, field, typed string) string {
 	if err != nil {
 		c.problem(field, "%s %v", show(typed), err)
 	} else if len(dnsname.Base(name)) > dnsname.MaxBase {
-		c.warn(field, "%s leaves no room in DNS for the label of its validation record; keep it to %d characters", show(name), dnsname.MaxBase)
+		c.warn(field, "%s leaves no room in DNS for the label of its validation record; keep it to %d characters",
+			show(name), dnsname.MaxBase)
 	}
 	return name
 }
 
-func (n *certNames) checkExternal(c *core, typed []string) {
+func checkExternalNames(c *checker, n certNames, typed []string) (bases []string) {
 	const field = "ExternalNames"
 	for _, name := range typed {
 		base := dnsname.Base(checkCertName(c, field, name))
@@ -73,13 +77,14 @@ func (n *certNames) checkExternal(c *core, typed []string) {
 		case base == "":
 		case tf.HasToken(base):
 			c.problem(field, "%s holds a token; write the name out", show(name))
-		case !n.hasTokens() && !slices.ContainsFunc(n.literals(), func(have string) bool { return dnsname.Base(have) == base }):
+		case !n.hasTokens() && !slices.Contains(n.literals(), base) && !slices.Contains(n.literals(), "*."+base):
 			c.problem(field, "%s is not one of the certificate's names; correct it or drop it", show(name))
 		default:
-			n.external = append(n.external, base)
+			bases = append(bases, base)
 		}
 	}
-	slices.Sort(n.external)
+	slices.Sort(bases)
+	return bases
 }
 
 func (n certNames) hasTokens() bool { return tf.HasToken(n.first) || len(n.tokens) > 0 }
@@ -99,7 +104,8 @@ func (n certNames) arguments() (first, others any) {
 	if !n.hasTokens() {
 		return n.first, append([]string{}, n.others...)
 	}
-	return normalName(n.first), tf.Exprf("[for n in %s : n if n != %s]", normalNames(n.all()[1:]), normalName(n.first))
+	first = normalName(n.first)
+	return first, tf.Exprf("[for n in %s : n if n != %s]", normalNames(n.all()[1:]), first)
 }
 
 // normalName does in Terraform what dnsname does in Go, but for punycode, which Terraform lacks.

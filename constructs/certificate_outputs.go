@@ -30,23 +30,25 @@ func (v *ValidatedCertificate) ARN() *string {
 }
 
 // RequestedARN returns the certificate's ARN without the wait. A listener that is given it fails on a new certificate.
-func (v *ValidatedCertificate) RequestedARN() *string { return v.certificate.Ref("arn") }
+func (v *ValidatedCertificate) RequestedARN() *string { return v.core.main.Ref("arn") }
 
 // Names returns the certificate's names as ACM has them, DomainName first. Tokens are as they were given.
-func (v *ValidatedCertificate) Names() []string { return v.names.all() }
+func (v *ValidatedCertificate) Names() []string { return v.spec.names.all() }
 
 // Records returns the certificate's validation records in order of Domain. If a name or a zone's name is a
 // token, they cannot be listed at synth, and calling this is a problem: use [ValidatedCertificate.RecordMap].
 func (v *ValidatedCertificate) Records() (records []ValidationRecord) {
-	known, ok := v.placement.(knownPlacement)
-	if !ok {
-		v.core.problem("Records", "cannot be listed at synth, because a name or a zone's name is a token; iterate over RecordMap instead")
+	if v.spec.records == nil {
+		v.core.problem("Records", "cannot be listed at synth, because a name or a zone's name is a token; "+
+			"iterate over RecordMap instead")
 	}
-	for _, r := range known {
+	for _, r := range v.spec.records {
 		attribute := func(name string) *string {
 			return cdktf.Token_AsString(cdktf.Fn_LookupNested(v.RecordMap(), &[]any{r.base, name}), nil)
 		}
-		records = append(records, ValidationRecord{r.base, r.zone == nil, attribute("name"), new("CNAME"), attribute("value")})
+		records = append(records, ValidationRecord{
+			r.base, r.zone == nil, attribute("name"), new("CNAME"), attribute("value"),
+		})
 	}
 	return records
 }
@@ -60,17 +62,23 @@ func (v *ValidatedCertificate) ExternalRecords() []ValidationRecord {
 // RecordMap returns the records as a Terraform map from domain to an object of name, type, value and
 // external. Its keys are known at plan, so cdktf.TerraformIterator_FromMap can take it.
 func (v *ValidatedCertificate) RecordMap() cdktf.IResolvable {
-	if v.recordMap == nil {
-		options := tf.ExprOf(*v.certificate.Ref("domain_validation_options"))
-		v.recordMap = cdktf.NewTerraformLocal(v, new("Records"), v.placement.recordMap(options).JSON())
-	}
+	v.declareRecordMap()
 	return cdktf.Token_AsAny(v.recordMap.AsString())
 }
 
+func (v *ValidatedCertificate) declareRecordMap() {
+	if v.recordMap == nil {
+		records := tf.Later(func() tf.Expr { return v.placement.recordMap(tf.Exprf(`"${%s}"`, v.options())) })
+		v.recordMap = cdktf.NewTerraformLocal(v, new("Records"), records.JSON())
+		v.core.stack.moveIfOverridden(v.core.main)
+	}
+}
+
 func (v *ValidatedCertificate) declareExternalOutput() {
-	cdktf.NewTerraformOutput(v, new("ExternalRecords"), &cdktf.TerraformOutputConfig{
-		Value: tf.Exprf("{for b, r in %s : b => {name = r.name, type = r.type, value = r.value} if try(r.external, false)}", v.RecordMap()).JSON(),
-	})
+	const external = "{for b, r in %s : b => {name = r.name, type = r.type, value = r.value} if try(r.external, false)}"
+	v.declareRecordMap()
+	records := tf.Later(func() tf.Expr { return tf.Exprf(external, v.RecordMap()) })
+	cdktf.NewTerraformOutput(v, new("ExternalRecords"), &cdktf.TerraformOutputConfig{Value: records.JSON()})
 }
 
 // WaitFor starts the wait for issue only after records, which are the resources that write
@@ -80,8 +88,9 @@ func (v *ValidatedCertificate) WaitFor(records ...cdktf.ITerraformDependable) {
 		v.core.problem("SkipWait", "is set, so there is no wait for WaitFor to put off; drop one of the two")
 		return
 	}
-	all := orZero(v.validation.DependsOn())
-	for _, record := range v.core.checkDependsOn("WaitFor", records) {
+	all, found := orZero(v.validation.DependsOn()), &checker{}
+	defer v.core.report(found)
+	for _, record := range found.dependsOn("WaitFor", records) {
 		address := strings.TrimSuffix(strings.TrimPrefix(v.core.stack.Resolve(*record.Fqn()), "${"), "}")
 		all = append(all, &address)
 	}
@@ -91,7 +100,7 @@ func (v *ValidatedCertificate) WaitFor(records ...cdktf.ITerraformDependable) {
 }
 
 // Resource returns the aws_acm_certificate, for overrides.
-func (v *ValidatedCertificate) Resource() cdktf.TerraformResource { return v.certificate }
+func (v *ValidatedCertificate) Resource() cdktf.TerraformResource { return v.core.main }
 
 // ValidationResource returns the aws_acm_certificate_validation, or nil with SkipWait.
 func (v *ValidatedCertificate) ValidationResource() cdktf.TerraformResource {
@@ -104,7 +113,7 @@ func (v *ValidatedCertificate) AlarmResource() cdktf.TerraformResource { return 
 // RecordResources returns the aws_route53_record of each zone that the certificate has records in.
 // They are shared with the stack's other certificates.
 func (v *ValidatedCertificate) RecordResources() (resources []cdktf.TerraformResource) {
-	for _, z := range v.placement.managed() {
+	for _, z := range v.spec.writtenZones() {
 		resources = append(resources, v.sets[z].resource)
 	}
 	return resources

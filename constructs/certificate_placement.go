@@ -3,9 +3,7 @@ package constructs
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/steady/steady/internal/dnsname"
 	"github.com/steady/steady/internal/tf"
 )
 
@@ -15,51 +13,12 @@ import (
 // Where a method takes options, it is the certificate's domain_validation_options. A record is picked from
 // that set by name: its order means nothing, and converting it to a list makes it unknown at plan.
 type placement interface {
-	// managed returns the zones in which the stack may have to write a record.
-	managed() []*zone
 	hasExternal() bool
 	preconditions() []tf.Condition
 	// fqdns returns the names of all the records, taken from the record resources where there are any.
 	fqdns(options tf.Expr, sets map[*zone]*recordSet) any
 	// recordMap returns a map from base name to an object of name, type, value and external.
 	recordMap(options tf.Expr) tf.Expr
-}
-
-// place reports names that are in no zone, unless a zone is missing because it was bad.
-func place(c *core, names certNames, zones []*zone, allGood bool) placement {
-	zoneNames := make([]string, len(zones))
-	for i, z := range zones {
-		zoneNames[i] = z.name
-	}
-	if slices.ContainsFunc(zoneNames, tf.HasToken) {
-		return placeInTerraform(c, names, zones)
-	}
-	if len(zones) == 0 && allGood && names.hasTokens() {
-		c.problem("Zones", "is empty; add the zones of the certificate's names, with External set if their DNS is hosted elsewhere")
-	}
-
-	var known knownPlacement
-	for _, name := range names.literals() {
-		r := neededRecord{base: dnsname.Base(name), name: name}
-		if i, ok := dnsname.Match(r.base, zoneNames); slices.Contains(names.external, r.base) {
-			// Someone else's, in whatever zone.
-		} else if !ok && allGood {
-			field := "SubjectAlternativeNames"
-			if name == names.first {
-				field = "DomainName"
-			}
-			c.problem(field, "%s is in none of the zones (%s); add its zone to Zones, with External set if its DNS is hosted elsewhere",
-				show(name), strings.Join(zoneNames, ", "))
-		} else if ok && !zones[i].external {
-			r.zone = zones[i]
-		}
-		known = append(known, r)
-	}
-	if names.hasTokens() {
-		return placeInTerraform(c, names, zones)
-	}
-	slices.SortStableFunc(known, func(a, b neededRecord) int { return strings.Compare(a.base, b.base) })
-	return slices.CompactFunc(known, func(a, b neededRecord) bool { return a.base == b.base })
 }
 
 // knownPlacement holds one record for each base name, in order.
@@ -75,15 +34,6 @@ type neededRecord struct {
 // pick gives null, not an error, while the state has no such name, as in a destroy after an edit.
 func (r neededRecord) pick(options tf.Expr, attribute string) tf.Expr {
 	return tf.Exprf("one([for o in %s : %s if o.domain_name == %s])", options, tf.Expr(attribute), r.name)
-}
-
-func (k knownPlacement) managed() (zones []*zone) {
-	for _, r := range k {
-		if r.zone != nil && !slices.Contains(zones, r.zone) {
-			zones = append(zones, r.zone)
-		}
-	}
-	return zones
 }
 
 func (k knownPlacement) hasExternal() bool {
@@ -118,12 +68,14 @@ const optionFQDN = `trimsuffix(o.resource_record_name, ".")`
 
 // offeredRecord makes an object from the option o. It drops the final dots, which most DNS hosts do not keep.
 func offeredRecord(external string) string {
-	return "{name = " + optionFQDN + `, type = "CNAME", value = trimsuffix(o.resource_record_value, "."), external = ` + external + "}"
+	return "{name = " + optionFQDN + `, type = "CNAME", value = trimsuffix(o.resource_record_value, "."), ` +
+		"external = " + external + "}"
 }
 
 // terraformPlacement leaves the matching to a local that maps each base name to its zone's label.
 type terraformPlacement struct {
-	local    tf.Expr
+	name     string
+	value    tf.Expr
 	zones    []*zone
 	external bool
 }
@@ -132,65 +84,67 @@ type terraformPlacement struct {
 const (
 	inNoZone       = "?"
 	inExternalZone = "-"
+	isExternal     = `z == "` + inExternalZone + `"`
 )
 
-func placeInTerraform(c *core, names certNames, zones []*zone) terraformPlacement {
-	name := "acm_zone_by_name_" + (*c.self.Node().Addr())[2:18]
-	t := terraformPlacement{local: tf.Expr("local." + name), external: len(names.external) > 0}
+func (v *ValidatedCertificate) placeInTerraform() terraformPlacement {
+	v.core.stack.needBlocks()
+	names := v.spec.names
+	t := terraformPlacement{name: "acm_zone_by_name_" + (*v.Node().Addr())[2:18], external: len(names.external) > 0}
+	t.zones = v.spec.writtenZones()
 	var table []map[string]any
-	for _, z := range zones {
+	for _, z := range v.spec.zones {
 		label := inExternalZone
 		if z.external {
 			t.external = true
 		} else {
 			label = z.label()
-			t.zones = append(t.zones, z)
 		}
 		table = append(table, map[string]any{"name": normalName(z.name), "label": label})
 	}
 	bases := tf.Exprf(`distinct([for n in %s : trimprefix(n, "*.")])`, normalNames(names.all()))
 	// Sorting "length label" as text puts the longest zone last.
-	matches := tf.Exprf(`[for z in %s : format("%%03d %%s", length(z.name), z.label) if endswith(".${b}", ".${z.name}")]`, table)
+	matches := tf.Exprf(`[for z in %s : format("%%03d %%s", length(z.name), z.label) `+
+		`if endswith(".${b}", ".${z.name}")]`, table)
 	longest := tf.Exprf(`substr(reverse(sort(concat([%s], %s)))[0], 4, -1)`, "000 "+inNoZone, matches)
 	if len(names.external) > 0 {
 		longest = tf.Exprf("contains(%s, b) ? %s : %s", names.external, inExternalZone, longest)
 	}
-	c.stack.Emit(func(b *tf.Blocks) { b.Locals[name] = tf.Exprf("{for b in %s : b => %s}", bases, longest) })
+	t.value = tf.Exprf("{for b in %s : b => %s}", bases, longest)
 	return t
 }
+
+func (t terraformPlacement) local() tf.Expr { return tf.Expr("local." + t.name) }
 
 // each returns a map from base name to value, for the names whose zone's label z meets a condition.
 // value is made from the option o.
 func (t terraformPlacement) each(options tf.Expr, value string, condition tf.Expr) tf.Expr {
-	picked := tf.Exprf(`try([for o in %s : %s if trimprefix(o.domain_name, "*.") == b][0], null)`, options, tf.Expr(value))
-	return tf.Exprf("{for b, z in %s : b => %s if %s}", t.local, picked, condition)
+	picked := tf.Exprf(`try([for o in %s : %s if trimprefix(o.domain_name, "*.") == b][0], null)`,
+		options, tf.Expr(value))
+	return tf.Exprf("{for b, z in %s : b => %s if %s}", t.local(), picked, condition)
 }
-
-func (t terraformPlacement) managed() []*zone { return t.zones }
 
 func (t terraformPlacement) hasExternal() bool { return t.external }
 
 // Without this, the provider would append the zone's name to a record that is outside it.
 func (t terraformPlacement) preconditions() []tf.Condition {
-	strays := tf.Exprf("[for b, z in %s : b if z == %s]", t.local, inNoZone)
-	return []tf.Condition{{
-		Holds: tf.Exprf("length(%s) == 0", strays),
-		Message: tf.Exprf(`format(%s, join(", ", %s))`,
-			"These names are in none of the certificate's zones: %s. Add their zones to Zones, with External set if their DNS is hosted elsewhere.", strays),
-	}}
+	strays := tf.Exprf("[for b, z in %s : b if z == %s]", t.local(), inNoZone)
+	message := tf.Exprf(`format(%s, join(", ", %s))`, "These names are in none of the certificate's zones: %s. "+
+		"Add their zones to Zones, with External set if their DNS is hosted elsewhere.", strays)
+	return []tf.Condition{{Holds: tf.Exprf("length(%s) == 0", strays), Message: message}}
 }
 
 func (t terraformPlacement) fqdns(options tf.Expr, sets map[*zone]*recordSet) any {
 	var lists []tf.Expr
 	for _, z := range t.zones {
-		lists = append(lists, tf.Exprf("[for b, z in %s : %s[b] if z == %s]", t.local, sets[z].fqdns(), z.label()))
+		lists = append(lists, tf.Exprf("[for b, z in %s : %s[b] if z == %s]", t.local(), sets[z].fqdns(), z.label()))
 	}
 	if t.external {
-		lists = append(lists, tf.Exprf("values(%s)", t.each(options, optionFQDN, tf.Exprf("z == %s", inExternalZone))))
+		lists = append(lists, tf.Exprf("values(%s)", t.each(options, optionFQDN, isExternal)))
 	}
 	return tf.Exprf("flatten(%s)", lists)
 }
 
 func (t terraformPlacement) recordMap(options tf.Expr) tf.Expr {
-	return t.each(options, offeredRecord(string(tf.Exprf("z == %s", inExternalZone))), "true")
+	return t.each(options, offeredRecord(isExternal), "true")
 }

@@ -3,16 +3,18 @@ package constructs
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"iter"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/steady/steady/internal/tf"
 )
 
-// crowdedZone is the number of certificates in one zone of a stack above which a warning is given. The state
-// lists each of them as a dependency of each record, so it grows with the square of their number.
-const crowdedZone = 100
+// sharedZone is a zone as the first certificate of the stack to name it gave it. All others must agree.
+type sharedZone struct {
+	*zone
+	lookup *tf.DataSource
+}
 
 // recordSet is the one resource that holds a stack's validation records in a zone, keyed by base name.
 //
@@ -22,30 +24,34 @@ const crowdedZone = 100
 type recordSet struct {
 	// suffix ends the names of the resource and its locals.
 	suffix   string
-	zone     *zone
+	zone     *sharedZone
 	resource *tf.Resource
 	users    []*ValidatedCertificate
 }
 
 // joinRecordSets adds the certificate to the record sets of its zones, and declares those that are new.
-func (v *ValidatedCertificate) joinRecordSets(account string) map[*zone]*recordSet {
-	book := zoneBookOf(v.core.stack)
-	sets := map[*zone]*recordSet{}
-	for _, z := range v.placement.managed() {
-		suffix := z.label()
-		if account != "" {
-			suffix += "__" + account
+func (v *ValidatedCertificate) joinRecordSets() {
+	stack := v.core.stack
+	for _, z := range v.spec.zones {
+		if stack.zones[z.key] == nil {
+			stack.zones[z.key] = &sharedZone{zone: z}
 		}
-		set := book.sets[suffix]
+	}
+	v.sets = map[*zone]*recordSet{}
+	for _, z := range v.spec.writtenZones() {
+		suffix := z.label()
+		if v.spec.account != "" {
+			suffix += "__" + v.spec.account
+		}
+		set := stack.recordSets[suffix]
 		if set == nil {
-			set = &recordSet{suffix: suffix, zone: z}
+			set = &recordSet{suffix: suffix, zone: stack.zones[z.key]}
 			set.declare(v.core)
-			book.sets[suffix] = set
+			stack.recordSets[suffix] = set
 		}
 		set.users = append(set.users, v)
-		sets[z] = set
+		v.sets[z] = set
 	}
-	return sets
 }
 
 func (s *recordSet) name() string { return "acm_validation_" + s.suffix }
@@ -54,19 +60,23 @@ func (s *recordSet) name() string { return "acm_validation_" + s.suffix }
 func (s *recordSet) fqdns() tf.Expr { return tf.Expr("local.acm_fqdns_" + s.suffix) }
 
 func (s *recordSet) declare(first *core) {
-	s.zone.declareLookup(first.stack)
+	stack := first.stack
+	s.zone.declareLookup(stack)
 	// A new certificate makes the record's name unknown at plan, although it will be the same.
 	lifecycle := tf.Lifecycle{IgnoreChanges: []string{"name"}}
-	if s.zone.idMayWaver() {
-		// A plan cannot tell a wavering id from a new one. So the records stay, and a new id is an error.
+	if s.zone.idMayBeUnknown(stack) {
+		// A plan cannot tell an unknown id from a new one. So the records stay, and a new id is an error.
 		lifecycle.IgnoreChanges = append(lifecycle.IgnoreChanges, "zone_id")
 		lifecycle.Postconditions = []tf.Condition{{
-			Holds: tf.Exprf(`basename(self.zone_id) == basename(%s)`, s.zone.idValue()), // an id may start with /hostedzone/
-			Message: "The id of the zone " + s.zone.key + " has changed, and its validation records are still in the old zone. " +
-				"To move them, deploy once with the new id written out in the zone's ID.",
+			// An id may start with /hostedzone/.
+			Holds: tf.Later(func() tf.Expr {
+				return tf.Exprf(`basename(self.zone_id) == basename(%s)`, s.zone.idValue())
+			}),
+			Message: "The id of the zone " + s.zone.key + " has changed, and its validation records are still in the " +
+				"old zone. To move them, deploy once with the new id written out in the zone's ID.",
 		}}
 	}
-	s.resource = tf.NewResource(first.stack.Construct, s.name(), tf.Config{
+	s.resource = stack.NewResource(stack.Construct, s.name(), tf.Config{
 		Type:      "aws_route53_record",
 		Provider:  s.zone.provider,
 		ForEach:   tf.Expr("local." + s.name()),
@@ -82,31 +92,40 @@ func (s *recordSet) declare(first *core) {
 			}
 		},
 	})
-	first.register(s.resource)
-	first.stack.Emit(func(b *tf.Blocks) {
-		b.Locals[s.name()] = s.records()
-		b.Locals[strings.TrimPrefix(string(s.fqdns()), "local.")] = tf.Exprf("{for b, r in %s : b => r.fqdn}", tf.Expr(s.resource.Address()))
-	})
-	first.atSynth(s.warnIfCrowded)
-	first.atSynth(func() { s.warnIfShared(first.stack) })
+	stack.resources = append(stack.resources, ownedResource{s.resource, first})
+	stack.needBlocks()
 }
 
-// records returns the value of for_each. Of the certificates that share a name, the one with the shortest
+func (s *stackState) addCertificateLocals(blocks *tf.Blocks) {
+	for _, v := range s.certificates {
+		if p, ok := v.placement.(terraformPlacement); ok {
+			blocks.Locals[p.name] = p.value
+		}
+	}
+	for suffix, set := range s.recordSets {
+		blocks.Locals[set.name()] = set.forEach()
+		blocks.Locals["acm_fqdns_"+suffix] = tf.Exprf("{for b, r in %s : b => r.fqdn}", tf.Expr(set.resource.Address()))
+	}
+}
+
+// forEach returns the records. Of the certificates that share a name, the one with the shortest
 // TTL and then the first address gives the record, so the order of declaration does not matter.
-func (s *recordSet) records() any {
+func (s *recordSet) forEach() any {
 	users := slices.SortedFunc(slices.Values(s.users), func(a, b *ValidatedCertificate) int {
-		return -cmp.Or(cmp.Compare(a.ttl, b.ttl), strings.Compare(a.certificate.Address(), b.certificate.Address()))
+		return cmp.Or(b.spec.ttlSeconds-a.spec.ttlSeconds, cmp.Compare(b.core.main.Address(), a.core.main.Address()))
 	})
+	// No more than is needed: Terraform walks the whole map again for each record.
+	record := func(v *ValidatedCertificate) string {
+		return fmt.Sprintf("{name = o.resource_record_name, value = o.resource_record_value, ttl = %d}", v.spec.ttlSeconds)
+	}
 	known := map[string]any{}
+	for v, r := range s.knownRecords(users) {
+		known[r.base] = r.pick(v.options(), record(v))
+	}
 	var parts []any
 	for _, v := range users {
-		// No more than is needed: Terraform walks the whole map again for each record.
-		record := fmt.Sprintf("{name = o.resource_record_name, value = o.resource_record_value, ttl = %d}", v.ttl)
-		for _, r := range v.knownRecordsIn(s.zone) {
-			known[r.base] = r.pick(v.options(), record)
-		}
 		if p, ok := v.placement.(terraformPlacement); ok {
-			parts = append(parts, p.each(v.options(), record, tf.Exprf("z == %s", s.zone.label())))
+			parts = append(parts, p.each(v.options(), record(v), tf.Exprf("z == %s", s.zone.label())))
 		}
 	}
 	if parts == nil {
@@ -115,50 +134,49 @@ func (s *recordSet) records() any {
 	return tf.Exprf("merge(%s...)", append(parts, known))
 }
 
-// writers returns a certificate for each base name that is known at synth.
-func (s *recordSet) writers() map[string]*core {
-	writers := map[string]*core{}
-	for _, v := range slices.Backward(s.users) {
-		for _, r := range v.knownRecordsIn(s.zone) {
-			writers[r.base] = v.core
-		}
-	}
-	return writers
-}
-
-// knownRecordsIn returns none if Terraform places the certificate's records.
-func (v *ValidatedCertificate) knownRecordsIn(z *zone) []neededRecord {
-	known, _ := v.placement.(knownPlacement)
-	return slices.DeleteFunc(slices.Clone(known), func(r neededRecord) bool { return r.zone != z })
-}
-
-func (s *recordSet) warnIfCrowded() {
-	if len(s.users) > crowdedZone {
-		s.users[crowdedZone].core.warn("Zones", "%d certificates of this stack have records in %s; above %d, state and plans grow quickly, so put more names on each, or spread them over stacks",
-			len(s.users), s.zone.key, crowdedZone)
-	}
-}
-
-// warnIfShared finds records that another stack of the app writes too. Either stack would delete them
-// when it no longer needs them.
-func (s *recordSet) warnIfShared(stack *tf.Stack) {
-	for _, other := range stack.InApp() {
-		theirs := zoneBookOf(other).sets[s.suffix]
-		if other == stack || theirs == nil || differentLiterals(s.zone.id, theirs.zone.id) {
-			continue
-		}
-		here, there := s.writers(), theirs.writers()
-		for _, base := range slices.Sorted(maps.Keys(here)) {
-			if there[base] != nil {
-				here[base].warn("Zones", "the validation record of %q is also written by %s, and either stack can delete it. "+
-					"In one of the two, first run `terraform state rm '%s[%[1]q]'`, and only then make the zone External or add the name to ExternalNames: "+
-					"that alone would delete the live record. If the stacks are in different accounts, give this one's certificates an Account before its first deploy",
-					base, there[base].path(), s.resource.Address())
+// knownRecords yields the records that users need of the set, as far as they are known at synth.
+func (s *recordSet) knownRecords(users []*ValidatedCertificate) iter.Seq2[*ValidatedCertificate, neededRecord] {
+	return func(yield func(*ValidatedCertificate, neededRecord) bool) {
+		for _, v := range users {
+			for _, r := range v.spec.records {
+				if v.sets[r.zone] == s && !yield(v, r) {
+					return
+				}
 			}
 		}
 	}
 }
 
-func differentLiterals(a, b string) bool {
-	return a != b && a != "" && b != "" && !tf.HasToken(a) && !tf.HasToken(b)
+// declareLookup adds the data source that a zone without an id needs. It never gets a depends_on, which
+// would make the id unknown at plan, and so replace the records.
+func (z *sharedZone) declareLookup(stack *stackState) {
+	if z.id != "" || z.lookup != nil {
+		return
+	}
+	z.lookup = stack.NewDataSource(stack.Construct, "acm_zone_"+z.label(), tf.Config{
+		Type:     "aws_route53_zone",
+		Provider: z.provider,
+		Body:     func() tf.Block { return tf.Block{"name": normalName(z.name), "private_zone": false} },
+	})
+}
+
+// idValue returns the zone's id, for use in its stack.
+func (z *sharedZone) idValue() any {
+	if z.lookup != nil {
+		return z.lookup.Attr("zone_id")
+	}
+	return z.id
+}
+
+// stableID matches the ids that are unknown at plan only when they will really change: a literal,
+// a variable, and the id of a zone resource.
+var stableID = regexp.MustCompile(`^(\w+|\$\{var\.[\w-]+\}|\$\{aws_route53_zone\.[\w-]+\.(zone_)?id\})$`)
+
+// idMayBeUnknown reports whether a plan can find the zone's id unknown although it will stay the same, as it does
+// with a data source that has to wait for something.
+func (z *sharedZone) idMayBeUnknown(stack *stackState) bool {
+	if z.id == "" {
+		return tf.HasToken(z.name)
+	}
+	return !stableID.MatchString(stack.Resolve(z.id))
 }

@@ -9,38 +9,42 @@ import (
 
 var certificateARN = regexp.MustCompile(`^arn:[a-z-]+:acm:([a-z0-9-]+):\d{12}:certificate/[\w-]+$`)
 
-func (v *ValidatedCertificate) takeOver(p ValidatedCertificateProps) {
-	c := v.core
-	o := origin{importID: strings.TrimSpace(p.ImportARN), importField: "ImportARN", renamedFrom: p.RenamedFrom}
-	if o.importID != "" && !tf.HasToken(o.importID) {
-		switch match := certificateARN.FindStringSubmatch(o.importID); {
-		case match == nil:
-			c.problem("ImportARN", "%s is not a certificate's ARN; copy all of it, from arn:aws:acm: on", show(o.importID))
-		case differentLiterals(match[1], p.Region):
-			c.problem("ImportARN", "%s is in %s, but Region is %s; make them agree", show(o.importID), match[1], p.Region)
-		}
+func checkCertOrigin(c *checker, p ValidatedCertificateProps, s certSpec) origin {
+	arn := c.form("ImportARN", p.ImportARN, certificateARN, "a certificate's ARN; copy all of it, from arn:aws:acm: on")
+	if match := certificateARN.FindStringSubmatch(arn); match != nil && differentLiterals(match[1], s.region) {
+		c.problem("ImportARN", "%s is in %s, but Region is %s; make them agree", show(arn), match[1], s.region)
 	}
-	if old := p.MovedFrom; old != nil {
-		if o.movedFrom = strings.TrimSpace(old.Certificate); o.movedFrom == "" {
-			c.problem("MovedFrom", "has no Certificate; give the address of the aws_acm_certificate, from `terraform state list`")
-		}
-		v.forgetOld(*old)
+	o := origin{
+		resourceType: "aws_acm_certificate", renamedFrom: p.RenamedFrom,
+		importField: "ImportARN", imported: arn, importID: arn,
 	}
-	c.takeOver(v.certificate, o)
-}
+	old := p.MovedFrom
+	if old == nil {
+		return o
+	}
+	if o.movedFrom = old.Certificate; isBlank(o.movedFrom) {
+		c.problem("MovedFrom", "has no Certificate; "+
+			"give the address of the aws_acm_certificate, from `terraform state list`")
+	}
 
-// forgetOld drops the old records and the old wait from state. Moving the records is unreliable, since a name
-// and its wildcard are often two instances of one live record; ours overwrite them with the same values.
-// Moving the wait would replace it.
-func (v *ValidatedCertificate) forgetOld(old CertificateAddresses) {
-	records := tf.SplitAddresses(old.Records)
-	if len(records) == 0 && len(v.sets) > 0 {
-		v.core.warn("MovedFrom.Records", "is empty; if the state holds validation records of this certificate, name their resource, or the deploy deletes the live records")
+	// The old records and the old wait are forgotten. Moving the records is unreliable, since a name and its
+	// wildcard are often two instances of one live record; ours overwrite them with the same values.
+	// Moving the wait would replace it.
+	o.forgotten = tf.SplitAddresses(old.Records)
+	if len(o.forgotten) == 0 && len(s.writtenZones()) > 0 {
+		c.warn("MovedFrom.Records", "is empty; if the state holds validation records of this certificate, "+
+			"name their resource, or the deploy deletes the live records")
 	}
-	for _, address := range records {
-		v.core.forget("MovedFrom.Records", address, "aws_route53_record")
+	for _, address := range o.forgotten {
+		c.address("MovedFrom.Records", address, "aws_route53_record")
 	}
 	if address := strings.TrimSpace(old.Validation); address != "" {
-		v.core.forget("MovedFrom.Validation", address, "aws_acm_certificate_validation")
+		c.address("MovedFrom.Validation", address, "aws_acm_certificate_validation")
+		o.forgotten = append(o.forgotten, address)
 	}
+	return o
+}
+
+func differentLiterals(a, b string) bool {
+	return a != b && a != "" && b != "" && !tf.HasToken(a) && !tf.HasToken(b)
 }

@@ -1,6 +1,7 @@
 package constructs
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,10 +16,7 @@ import (
 // zone is a checked [HostedZone].
 type zone struct {
 	zoneProps
-	// givenBy and field say where it was given.
-	givenBy *core
-	field   string
-	lookup  *tf.DataSource
+	field string // where it was given
 }
 
 type zoneProps struct {
@@ -27,23 +25,21 @@ type zoneProps struct {
 	external      bool
 }
 
-// checkZones returns the stack's zone for each of a certificate's, once and in order of key, and whether
-// all were good.
-func checkZones(c *core, given []HostedZone) (zones []*zone, allGood bool) {
-	for i, g := range given {
+// checkZones returns the good zones as they were given, and then each once, in order of key.
+func checkZones(c *checker, typed []HostedZone) (given, distinct []*zone) {
+	for i, g := range typed {
 		if z := checkZone(c, fmt.Sprintf("Zones[%d]", i), g); z != nil {
-			zones = append(zones, zoneBookOf(c.stack).enter(z))
+			given = append(given, z)
 		}
 	}
-	allGood = len(zones) == len(given)
-	slices.SortFunc(zones, func(a, b *zone) int { return strings.Compare(a.key, b.key) })
-	return slices.Compact(zones), allGood
+	distinct = slices.SortedStableFunc(slices.Values(given), func(a, b *zone) int { return cmp.Compare(a.key, b.key) })
+	return given, slices.CompactFunc(distinct, func(a, b *zone) bool { return a.key == b.key })
 }
 
 var zoneID = regexp.MustCompile(`^[A-Z0-9]{1,32}$`)
 
-func checkZone(c *core, field string, g HostedZone) *zone {
-	z := &zone{zoneProps: zoneProps{name: strings.TrimSpace(g.Name), external: g.External}, givenBy: c, field: field}
+func checkZone(c *checker, field string, g HostedZone) *zone {
+	z := &zone{zoneProps{name: strings.TrimSpace(g.Name), external: g.External}, field}
 	var err error
 	if !tf.HasToken(z.name) {
 		if z.name, err = dnsname.Zone(g.Name); err != nil {
@@ -52,23 +48,26 @@ func checkZone(c *core, field string, g HostedZone) *zone {
 		}
 		z.key = z.name
 	}
-	if strings.TrimSpace(g.Key) != "" {
+	if !isBlank(g.Key) {
 		if z.key, err = dnsname.Zone(g.Key); err != nil {
-			c.problem(field+".Key", `%s cannot be part of an address; write it out like a domain name, such as "main" or "example.com"`, show(g.Key))
+			c.problem(field+".Key", "%s cannot be part of an address; write it out like a domain name, "+
+				`such as "main" or "example.com"`, show(g.Key))
 			return nil
 		}
 	}
 	if z.key == "" {
-		c.problem(field+".Key", `is empty, and Name is a token, which cannot be part of an address; write the name out, or set Key to a word such as "main"`)
+		c.problem(field+".Key", "is empty, and Name is a token, which cannot be part of an address; "+
+			`write the name out, or set Key to a word such as "main"`)
 		return nil
 	}
 	if !z.external {
-		z.provider = c.checkProvider(field+".Provider", g.Provider)
+		z.provider = c.provider(field+".Provider", g.Provider)
 		z.id = strings.TrimPrefix(strings.TrimSpace(g.ID), "/hostedzone/")
 		if !tf.HasToken(z.id) {
 			z.id = strings.ToUpper(z.id)
 			if z.id != "" && !zoneID.MatchString(z.id) {
-				c.problem(field+".ID", "%s is not a zone's id; write it like Z0123456789ABCDEFGHIJ, or leave it out to look the zone up", show(g.ID))
+				c.problem(field+".ID", "%s is not a zone's id; write it like Z0123456789ABCDEFGHIJ, "+
+					"or leave it out to look the zone up", show(g.ID))
 			}
 		}
 	}
@@ -78,46 +77,54 @@ func checkZone(c *core, field string, g HostedZone) *zone {
 // label is the zone's part of a Terraform name. Keys hold no underscore, so no two have the same label.
 func (z *zone) label() string { return strings.ReplaceAll(z.key, ".", "_") }
 
-// declareLookup adds the data source that a zone without an id needs. It never gets a depends_on, which
-// would make the id unknown at plan, and so replace the records.
-func (z *zone) declareLookup(stack *tf.Stack) {
-	if z.id != "" || z.lookup != nil {
-		return
+// matchZones puts each name into the longest zone that it is in. It returns nil if a token leaves that to Terraform.
+// It reports names that are in no zone, unless a zone is missing because it was bad.
+func matchZones(c *checker, names certNames, zones []*zone, allGood bool) knownPlacement {
+	zoneNames := make([]string, len(zones))
+	for i, z := range zones {
+		zoneNames[i] = z.name
 	}
-	z.lookup = tf.NewDataSource(stack.Construct, "acm_zone_"+z.label(), tf.Config{
-		Type:     "aws_route53_zone",
-		Provider: z.provider,
-		Body:     func() tf.Block { return tf.Block{"name": normalName(z.name), "private_zone": false} },
-	})
+	if slices.ContainsFunc(zoneNames, tf.HasToken) {
+		return nil
+	}
+	if len(zones) == 0 && allGood && names.hasTokens() {
+		c.problem("Zones", "is empty; add the zones of the certificate's names, "+
+			"with External set if their DNS is hosted elsewhere")
+	}
+
+	known := knownPlacement{}
+	for _, name := range names.literals() {
+		r := neededRecord{base: dnsname.Base(name), name: name}
+		switch i, ok := dnsname.Match(r.base, zoneNames); {
+		case slices.Contains(names.external, r.base): // someone else's, in whatever zone
+		case !ok && allGood:
+			field := "SubjectAlternativeNames"
+			if name == names.first {
+				field = "DomainName"
+			}
+			c.problem(field, "%s is in none of the zones (%s); add its zone to Zones, "+
+				"with External set if its DNS is hosted elsewhere", show(name), strings.Join(zoneNames, ", "))
+		case ok && !zones[i].external:
+			r.zone = zones[i]
+		}
+		known = append(known, r)
+	}
+	if names.hasTokens() {
+		return nil
+	}
+	slices.SortStableFunc(known, func(a, b neededRecord) int { return cmp.Compare(a.base, b.base) })
+	return slices.CompactFunc(known, func(a, b neededRecord) bool { return a.base == b.base })
 }
 
-// idValue returns the zone's id, for use in its stack.
-func (z *zone) idValue() any {
-	if z.lookup != nil {
-		return z.lookup.Attr("zone_id")
+// writtenZones returns the zones in which the stack may have to write a record.
+func (s certSpec) writtenZones() (zones []*zone) {
+	if s.records == nil {
+		return slices.DeleteFunc(slices.Clone(s.zones), func(z *zone) bool { return z.external })
 	}
-	return z.id
-}
-
-// settledID matches the ids that are unknown at plan only when they will really change: a literal,
-// a variable, and the id of a zone resource.
-var settledID = regexp.MustCompile(`^(\w+|\$\{var\.[\w-]+\}|\$\{aws_route53_zone\.[\w-]+\.(zone_)?id\})$`)
-
-// idMayWaver reports whether a plan can find the zone's id unknown although it will stay the same, as it does
-// with a data source that has to wait for something.
-func (z *zone) idMayWaver() bool {
-	if z.id == "" {
-		return tf.HasToken(z.name)
-	}
-	return !settledID.MatchString(z.givenBy.stack.Resolve(z.id))
-}
-
-// warnIfNoDefaultProvider is for a certificate with a provider of its own, which its zones do not follow.
-func (v *ValidatedCertificate) warnIfNoDefaultProvider() {
-	for _, z := range v.placement.managed() {
-		if z.provider == nil && !zoneBookOf(v.core.stack).hasDefaultProvider() {
-			v.core.warn("Zones", "the zone %s has no Provider, and each AWS provider of the stack has an alias, so its records would be written "+
-				"with whatever credentials the environment has; set the zone's Provider", z.key)
+	for _, r := range s.records {
+		if r.zone != nil && !slices.Contains(zones, r.zone) {
+			zones = append(zones, r.zone)
 		}
 	}
+	return zones
 }

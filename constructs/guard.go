@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	base "github.com/aws/constructs-go/constructs/v10"
-	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/internal/tf"
@@ -32,29 +31,28 @@ func NewGuard(props *GuardProps) cdktf.IAspect {
 func GuardApp(app cdktf.App, props *GuardProps) {
 	cdktf.Aspects_Of(app).Add(NewGuard(props))
 	attachGuards(app)
-	app.Node().AddValidation(&lateGuard{app})
+	tf.Validate(app.Node(), func() []string { return guardLateStacks(app) })
 }
 
 // SuppressRule drops a rule's findings for scope and everything in it. Scope is a stack or a construct in one.
 // The reason is for the next reader of the code, and leaving it blank is a [Problem].
 func SuppressRule(scope Construct, rule GuardRule, reason string) {
-	var c *core
-	if recovered(func() { c = newCore(scope, scope) }) != nil {
-		scope.Node().Root().Node().AddValidation(&misplacedSuppression{rule})
+	c := &core{self: scope}
+	if recovered(func() { c.stack = stackOf(scope) }) != nil {
+		tf.Validate(scope.Node().Root().Node(), func() []string {
+			return []string{fmt.Sprintf("SuppressRule: the suppression of %q is not in a stack; give a stack or a "+
+				"construct in one, or set the rule to GuardOff in GuardProps.Levels", rule)}
+		})
 		return
 	}
-	rule = checkGuardRule(c, "SuppressRule", rule)
+	found := &checker{}
+	rule = checkGuardRule(found, "SuppressRule", rule)
 	if isBlank(reason) {
-		c.problem("SuppressRule", "the suppression of %q has no reason; say why the finding does not apply here", rule)
+		found.problem("SuppressRule", "the suppression of %q has no reason; "+
+			"say why the finding does not apply here", rule)
 	}
-	watchOf(c.stack).suppressed[guardedPath{c.path(), rule}] = true
-}
-
-type misplacedSuppression struct{ rule GuardRule }
-
-func (m *misplacedSuppression) Validate() *[]*string {
-	return jsii.Strings(fmt.Sprintf("SuppressRule: the suppression of %q is not in a stack; give a stack or a "+
-		"construct in one, or set the rule to GuardOff in GuardProps.Levels", m.rule))
+	c.report(found)
+	c.stack.guards.suppressed[guardedPath{c.path(), rule}] = true
 }
 
 type guard struct {
@@ -68,15 +66,15 @@ type guard struct {
 func (g *guard) Visit(node base.IConstruct) {
 	if stack, ok := node.(cdktf.TerraformStack); ok {
 		g.inGuardedStack = true
-		watchOf(tf.StackOf(stack)).add(g, *stack.Node().Path())
+		stackOf(stack).addGuard(g, *stack.Node().Path())
 	} else if !g.inGuardedStack {
-		watchOf(tf.StackOf(node)).add(g, *node.Node().Path())
+		stackOf(node).addGuard(g, *node.Node().Path())
 	}
 }
 
 // attachGuards hands the guards on scope, and on what lies between it and its stacks, to those stacks. It returns the
 // stacks that had no guard before.
-func attachGuards(scope base.IConstruct) (added []*watch) {
+func attachGuards(scope base.IConstruct) (added []*stackState) {
 	if _, ok := scope.(cdktf.TerraformStack); ok {
 		return nil
 	}
@@ -88,11 +86,11 @@ func attachGuards(scope base.IConstruct) (added []*watch) {
 		}
 		for _, below := range *node.FindAll("") {
 			if stack, ok := below.(cdktf.TerraformStack); ok {
-				w := watchOf(tf.StackOf(stack))
-				if len(w.guards) == 0 {
-					added = append(added, w)
+				s := stackOf(stack)
+				if len(s.guards.byPath) == 0 {
+					added = append(added, s)
 				}
-				w.add(g, *node.Path())
+				s.addGuard(g, *node.Path())
 			}
 		}
 	}
@@ -102,29 +100,22 @@ func attachGuards(scope base.IConstruct) (added []*watch) {
 	return added
 }
 
-// lateGuard judges the stacks that a plain app.Synth() wrote unguarded, because they came after GuardApp. cdktf has
-// no earlier hook. It runs this one before it writes the manifest, without which nothing is deployed, but after it has
-// collected the annotations, so warnings are printed.
-type lateGuard struct{ app cdktf.App }
-
-func (l *lateGuard) Validate() *[]*string {
+// guardLateStacks judges the stacks that a plain app.Synth() wrote unguarded, because they came after GuardApp.
+// cdktf has no earlier hook. It runs this one before it writes the manifest, without which nothing is deployed, but
+// after it has collected the annotations, so warnings are printed.
+func guardLateStacks(app cdktf.App) (messages []string) {
 	// Searching the tree brings every construct across the bridge, so first see whether there is a need.
 	guarded := 0
-	for _, stack := range tf.StacksOf(l.app) {
-		guarded += min(len(watchOf(stack).guards), 1)
+	for _, s := range stacks[app.Node()] {
+		guarded += min(len(s.guards.byPath), 1)
 	}
-	if guarded == len(*l.app.Manifest().Stacks()) {
-		return jsii.Strings()
+	if guarded == len(*app.Manifest().Stacks()) {
+		return nil
 	}
-	var messages []string
-	for _, w := range attachGuards(l.app) {
-		r := reportOf(w.stack)
-		warned, noted := len(r.warnings), len(r.notes)
-		for _, p := range r.problems { // those of the guard's props
-			messages = append(messages, p.Error())
-		}
-		messages = append(messages, w.judge()...)
-		printFindings(r.warnings[warned:], r.notes[noted:])
+	for _, s := range attachGuards(app) {
+		warned, noted := len(s.report.warnings), len(s.report.notes)
+		messages = append(messages, s.validate()...)
+		printFindings(s.report.warnings[warned:], s.report.notes[noted:])
 	}
-	return jsii.Strings(messages...)
+	return messages
 }

@@ -1,12 +1,6 @@
 package constructs
 
-import (
-	"maps"
-	"slices"
-	"strings"
-
-	"github.com/steady/steady/internal/rules"
-)
+import "github.com/steady/steady/internal/rules"
 
 // GuardRule is the stable id of one of the guard's rules. It ends each of the rule's messages.
 type GuardRule string
@@ -56,11 +50,9 @@ const (
 	GuardError GuardLevel = "error"
 )
 
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
 // checkGuardRule returns the rule that id spells, or zero after reporting a problem.
-func checkGuardRule(c *core, field string, id GuardRule) GuardRule {
-	if isBlank(string(id)) {
+func checkGuardRule(c *checker, field string, id GuardRule) GuardRule {
+	if isBlank(id) {
 		c.problem(field, "names no rule; give one such as RuleCreditModeMissing")
 	}
 	var ids []GuardRule
@@ -71,10 +63,10 @@ func checkGuardRule(c *core, field string, id GuardRule) GuardRule {
 }
 
 // checkGuardLevels returns the level of every rule.
-func checkGuardLevels(c *core, given map[GuardRule]GuardLevel) map[GuardRule]GuardLevel {
+func checkGuardLevels(c *checker, given map[GuardRule]GuardLevel) map[GuardRule]GuardLevel {
 	const field = "GuardProps.Levels"
 	levels := map[GuardRule]GuardLevel{}
-	for _, id := range slices.Sorted(maps.Keys(given)) {
+	for _, id := range sortedKeys(given) {
 		rule := checkGuardRule(c, field, id)
 		level := choose(c, field, given[id], GuardOff, GuardInfo, GuardWarning, GuardError)
 		if other, twice := levels[rule]; twice && rule != "" && other != level {

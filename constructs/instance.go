@@ -1,144 +1,128 @@
 package constructs
 
-import (
-	"maps"
-	"regexp"
-	"strings"
-
-	"github.com/steady/steady/internal/burst"
-	"github.com/steady/steady/internal/tf"
-)
+import "github.com/steady/steady/internal/tf"
 
 // BurstableInstance is an EC2 instance of a T family whose credit mode is always written, with its disks,
 // its address, its role and its alarm.
 type BurstableInstance struct {
 	Construct
-	core      *core
-	credits   CPUCredits
-	instance  *tf.Resource
-	elasticIP *tf.Resource
-	role      *tf.Resource
-	volumes   map[string]*tf.Resource
-	// settled gives the machine as it is once its State has been set. It is nil without a State.
-	settled func() *tf.DataSource
+	core *core // its main resource is the aws_instance
+	spec instanceSpec
+
+	// Each of these is nil unless the props call for it.
+	elasticIP, role, profile, state *tf.Resource
+	volumes                         map[string]*tf.Resource
+	image, settled                  *tf.DataSource
 }
 
-// instanceBuilder is the state of one call of NewBurstableInstance. Each facet checks its props, normalises
-// them in p, and adds to the aws_instance's body and config.
-type instanceBuilder struct {
-	*core
-	out    *BurstableInstance
-	p      BurstableInstanceProps
-	typ    burst.Type // zero if the type is a token or bad
-	body   tf.Block
-	config tf.Config
-	// links are arguments that refer to other resources, whose names are not final before the synth.
-	links map[string]func() tf.Expr
-	// userDataDigest changes whenever the user data does. It is nil if there is none.
-	userDataDigest any
+// instanceSpec is a [BurstableInstanceProps] that has been checked. Each part has a file with its check and
+// with what it declares.
+type instanceSpec struct {
+	commonSpec
+	typ          typeSpec
+	image        imageSpec
+	network      networkSpec
+	access       accessSpec
+	metadata     metadataSpec
+	root         diskSpec
+	keepRoot     bool
+	volumes      []volumeSpec
+	userData     userDataSpec
+	state        InstanceState
+	alarm        *CreditAlarm
+	provisioners []Provisioner
+	connection   *Connection
+	tags         map[string]string
+
+	monitoring, protected bool
 }
 
 // NewBurstableInstance adds a burstable instance to a stack. Mistakes in props stop the synth, as [Problem]s.
 func NewBurstableInstance(scope Construct, id string, props *BurstableInstanceProps) *BurstableInstance {
-	i := &BurstableInstance{}
-	i.core = newConstruct(i, scope, id)
-	b := &instanceBuilder{core: i.core, out: i, p: orZero(props), body: tf.Block{}, links: map[string]func() tf.Expr{}}
-	b.checkProps(b.p, "UserData", "Provisioners", "Connection.PrivateKey")
-	b.p.Provider = b.checkProvider("Provider", b.p.Provider)
-	b.p.Tags = b.checkTags("Tags", b.p.Tags)
-	b.body.Set("tags", b.p.Tags)
-	b.config = tf.Config{
-		Type:      "aws_instance",
-		Provider:  b.p.Provider,
-		DependsOn: b.checkDependsOn("DependsOn", b.p.DependsOn),
-		Body:      b.instanceBody,
-	}
-
-	from := b.checkOrigin() // before the defaults are filled in
-	b.setType()
-	b.setImage()
-	b.setNetwork()
-	b.setAccess()
-	b.setMetadata()
-	b.setRootVolume()
-	b.setUserData()
-	b.setLife()
-	b.setProvisioners()
-	i.instance = b.declare(mainID, b.config)
-
-	b.addVolumesAndState()
-	b.addElasticIP()
-	b.addAlarm()
-	b.takeOver(i.instance, from)
+	spec, found := checkInstance(orZero(props))
+	i := &BurstableInstance{spec: spec}
+	i.core = newConstruct(i, scope, id, spec.commonSpec, found)
+	i.declare()
 	return i
 }
 
-func (b *instanceBuilder) instanceBody() tf.Block {
-	body := maps.Clone(b.body)
-	for name, link := range b.links {
-		body[name] = link()
+func checkInstance(p BurstableInstanceProps) (instanceSpec, *checker) {
+	c := &checker{}
+	c.everyString(p, "UserData", "UserDataBase64", "Provisioners", "Connection.PrivateKey", "Connection.PrivateKeyFile")
+	typ := checkType(c, p)
+	return instanceSpec{
+		commonSpec:   c.common(p.Provider, p.DependsOn, checkInstanceOrigin(c, p)),
+		typ:          typ,
+		image:        checkImage(c, p, typ),
+		network:      checkNetwork(c, p),
+		access:       checkAccess(c, p),
+		metadata:     checkMetadata(c, p),
+		root:         checkRootVolume(c, p),
+		keepRoot:     p.RootVolume.KeepOnTermination,
+		volumes:      checkDataVolumes(c, p),
+		userData:     checkUserData(c, p),
+		state:        checkState(c, p),
+		alarm:        checkCreditAlarm(c, p.CreditAlarm, typ),
+		provisioners: checkProvisioners(c, p),
+		connection:   checkConnection(c, p.Connection),
+		tags:         c.tags("Tags", p.Tags),
+		monitoring:   p.DetailedMonitoring,
+		protected:    p.Protected,
+	}, c
+}
+
+// machine is the aws_instance while the parts add to it.
+type machine struct {
+	tf.Config
+	body tf.Block
+}
+
+func (i *BurstableInstance) declare() {
+	s := i.spec
+	// Written when false too: the provider leaves an omitted one as it is, so it could not be switched off.
+	m := &machine{body: tf.Block{"monitoring": s.monitoring, "disable_api_termination": s.protected}}
+	m.body.Set("tags", s.tags)
+	m.Type, m.Lifecycle.PreventDestroy = s.origin.resourceType, s.protected
+	// There are no props for these, and their absence would replace a machine that was launched with them.
+	// They are always ignored, so that the plan stays empty when MovedFrom or ImportID is removed.
+	m.Lifecycle.Ignore("hibernation", "launch_template")
+	m.Body = func() tf.Block {
+		if i.image != nil {
+			m.body["ami"] = i.image.Attr("insecure_value") // value would be hidden in plans
+		}
+		if i.profile != nil {
+			m.body["iam_instance_profile"] = i.profile.Attr("name")
+		}
+		return m.body
 	}
-	return body
+	i.declareType(m)
+	i.declareImage(m)
+	i.declareNetwork(m)
+	i.declareAccess(m)
+	i.declareMetadata(m)
+	i.declareRootVolume(m)
+	i.declareUserData(m)
+	i.declareProvisioners(m)
+	i.core.declareMain(mainID, m.Config)
+
+	i.declareDataVolumes()
+	i.declareState()
+	i.declareElasticIP()
+	i.declareAlarm()
+	i.core.declareOrigin()
+	i.core.stack.instances = append(i.core.stack.instances, i)
 }
 
-// add declares a further AWS resource, through the construct's provider.
-func (b *instanceBuilder) add(id string, config tf.Config) *tf.Resource {
-	config.Provider = b.p.Provider
-	return b.declare(id, config)
-}
-
-// remember declares a resource that keeps a value in state, and so is updated when the value changes.
-//
-// Another resource can name it in replace_triggered_by. Terraform fires that on an update and not on a
-// creation, so a machine that is being taken over is safe.
-func (b *instanceBuilder) remember(id string, value func() any) *tf.Resource {
-	return b.declare(id, tf.Config{Type: "terraform_data", Body: func() tf.Block { return tf.Block{"input": value()} }})
-}
-
-func (b *instanceBuilder) replaceOnChangeOf(remembered *tf.Resource) {
-	b.config.Lifecycle.ReplaceTriggeredBy = append(b.config.Lifecycle.ReplaceTriggeredBy, remembered.Address())
-}
-
-// ignore leaves arguments out of the plan of an existing machine. A new machine still gets them.
-func (b *instanceBuilder) ignore(arguments ...string) {
-	b.config.Lifecycle.IgnoreChanges = append(b.config.Lifecycle.IgnoreChanges, arguments...)
-}
-
-func (b *instanceBuilder) require(holds tf.Expr, message string) {
-	b.config.Lifecycle.Preconditions = append(b.config.Lifecycle.Preconditions, tf.Condition{Holds: holds, Message: message})
-}
-
-// checkForm returns value without outer spaces, and reports a literal that does not match form.
-// The message goes on after "VALUE is not".
-func (b *instanceBuilder) checkForm(field, value string, form *regexp.Regexp, message string) string {
-	value = strings.TrimSpace(value)
-	if value != "" && !tf.HasToken(value) && !form.MatchString(value) {
-		b.problem(field, "%s is not %s", show(value), message)
+// checkInstances reports what depends on a provider or on the text behind a token.
+func (s *stackState) checkInstances() {
+	for _, i := range s.instances {
+		found := &checker{}
+		if provider := s.ownProvider(i.spec.provider); provider != nil && i.spec.metadata.tags {
+			checkMetadataTags(found, "MetadataTags", "the provider's default tag", provider.spec.DefaultTags)
+		}
+		if key := orZero(i.spec.connection).PrivateKey; key != "" && s.holdsPrivateKey(key) {
+			found.problem("Connection.PrivateKey", "is made from a key's text, "+wouldBeWritten+useKeyFile)
+		}
+		i.core.report(found)
 	}
-	return value
-}
-
-var ec2ID = regexp.MustCompile(`^([a-z]+)-[0-9a-f]+$`)
-
-// checkID returns an EC2 id, such as subnet-0123456789abcdef0, in lower case.
-func (b *instanceBuilder) checkID(field, id, prefix, noun string) string {
-	id = strings.TrimSpace(id)
-	if id == "" || tf.HasToken(id) {
-		return id
-	}
-	if m := ec2ID.FindStringSubmatch(strings.ToLower(id)); m == nil || m[1] != prefix {
-		b.problem(field, "%s is not the id of %s; give one like %s-0123456789abcdef0", show(id), noun, prefix)
-	}
-	return strings.ToLower(id)
-}
-
-var childName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-
-// checkName reports whether a map's key can be part of a Terraform address.
-func (b *instanceBuilder) checkName(field, name string) bool {
-	ok := childName.MatchString(name)
-	if !ok {
-		b.problem(field, "the name %s cannot be part of a Terraform address; use 1 to 64 letters, digits, _ and -, and no token", show(name))
-	}
-	return ok
 }

@@ -2,9 +2,7 @@ package constructs
 
 import (
 	"encoding/json"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -27,8 +25,9 @@ type InstanceRole struct {
 
 const (
 	sessionManagerPolicy = ":iam::aws:policy/AmazonSSMManagedInstanceCore"
-	ec2TrustPolicy       = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}`
-	notPolicyARN         = "a policy's ARN; write it like arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"
+	ec2TrustPolicy       = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow",` +
+		`"Principal":{"Service":"ec2.amazonaws.com"},"Action":"sts:AssumeRole"}]}`
+	notPolicyARN = "a policy's ARN; write it like arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"
 )
 
 var (
@@ -37,106 +36,117 @@ var (
 	managedPolicyARN    = regexp.MustCompile(`^arn:[a-z-]+:iam::(aws|\d{12}):policy/\S+$`)
 )
 
-func (b *instanceBuilder) setAccess() {
-	keyPair := b.checkForm("KeyPairName", b.p.KeyPairName, keyPairName, "a key pair's name; give the name that EC2 lists, of up to 255 ASCII characters")
-	b.body.Set("key_name", keyPair)
-
-	profile := b.checkForm("InstanceProfileName", b.p.InstanceProfileName, instanceProfileName, "an instance profile's name; of an ARN, give the part after the last slash")
-	b.body.Set("iam_instance_profile", profile)
-	if b.p.Role == nil {
-		return
-	}
-	if profile != "" {
-		b.problem("Role", "is set together with InstanceProfileName %s, and a machine has one profile; keep one", show(profile))
-	}
-	b.addRole(*b.p.Role)
+type accessSpec struct {
+	keyPair, profile string
+	role             *InstanceRole
 }
 
-func (b *instanceBuilder) addRole(props InstanceRole) {
-	// The provider completes the names. One made from the construct's path would not survive a rename.
-	const namePrefix = "instance-"
-	tags := b.checkPlainTags("Role.Tags", props.Tags)
-	body := tf.Block{"name_prefix": namePrefix, "assume_role_policy": ec2TrustPolicy}
-	body.Set("permissions_boundary", b.checkForm("Role.PermissionsBoundaryARN", props.PermissionsBoundaryARN, managedPolicyARN, notPolicyARN))
-	body.Set("tags", tags)
-	role := b.add("Role", tf.Config{Type: "aws_iam_role", Body: func() tf.Block { return body }})
-	b.out.role = role
-
-	profile := b.add("Profile", tf.Config{Type: "aws_iam_instance_profile", Body: func() tf.Block {
-		body := tf.Block{"name_prefix": namePrefix, "role": role.Attr("name")}
-		body.Set("tags", tags)
-		return body
-	}})
-	b.links["iam_instance_profile"] = func() tf.Expr { return profile.Attr("name") }
-
-	sessionManager := b.add("SessionManager", tf.Config{Type: "aws_iam_role_policy_attachment", Body: func() tf.Block {
-		// The role's ARN gives the partition.
-		arn := tf.Exprf(`format("arn:%%s%%s", split(":", %s)[1], %s)`, role.Attr("arn"), sessionManagerPolicy)
-		return tf.Block{"role": role.Attr("name"), "policy_arn": arn}
-	}})
-	// The machine waits for its policies, since its first boot uses them.
-	b.config.DependsOn = append(b.config.DependsOn, sessionManager)
-	b.attachPolicies(props.PolicyARNs)
-	b.addInlinePolicies(props.InlinePolicies)
+func checkAccess(c *checker, p BurstableInstanceProps) accessSpec {
+	s := accessSpec{
+		keyPair: c.form("KeyPairName", p.KeyPairName, keyPairName,
+			"a key pair's name; give the name that EC2 lists, of up to 255 ASCII characters"),
+		profile: c.form("InstanceProfileName", p.InstanceProfileName, instanceProfileName,
+			"an instance profile's name; of an ARN, give the part after the last slash"),
+	}
+	if p.Role == nil {
+		return s
+	}
+	if s.profile != "" {
+		c.problem("Role", "is set together with InstanceProfileName %s, and a machine has one profile; keep one",
+			show(s.profile))
+	}
+	boundary := c.form("Role.PermissionsBoundaryARN", p.Role.PermissionsBoundaryARN, managedPolicyARN, notPolicyARN)
+	s.role = &InstanceRole{
+		PolicyARNs:             checkPolicyARNs(c, p.Role.PolicyARNs),
+		InlinePolicies:         checkInlinePolicies(c, p.Role.InlinePolicies),
+		PermissionsBoundaryARN: boundary,
+		Tags:                   c.plainTags("Role.Tags", p.Role.Tags),
+	}
+	return s
 }
 
-func (b *instanceBuilder) attachPolicies(arns map[string]string) {
+func checkPolicyARNs(c *checker, typed map[string]string) map[string]string {
 	const field = "Role.PolicyARNs"
-	if len(arns) == 0 {
-		return
-	}
-	// Terraform detaches a dropped policy before it updates this, and attaches new ones after. Otherwise the
-	// two halves of a rename would race, and the policy could end up detached.
-	checked := map[string]string{}
-	order := b.remember("Policies", func() any { return checked })
-
-	names := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(arns)) {
-		if !b.checkName(field, name) {
-			continue
-		}
-		arn := b.checkForm(field, arns[name], managedPolicyARN, notPolicyARN)
+	arns, names := map[string]string{}, map[string]string{}
+	for _, name := range childNames(c, field, typed) {
+		arn := c.form(field, typed[name], managedPolicyARN, notPolicyARN)
 		switch {
 		case arn == "":
-			b.problem(field, "%q is empty; give a policy's ARN, or leave it out", name)
+			c.problem(field, "%q is empty; give a policy's ARN, or leave it out", name)
 		case strings.HasSuffix(arn, sessionManagerPolicy):
-			b.problem(field, "%q is Session Manager's policy, which the role always has; leave it out", name)
+			c.problem(field, "%q is Session Manager's policy, which the role always has; leave it out", name)
 		case names[arn] != "":
-			b.problem(field, "%q and %q are both %s, so removing either would detach it; keep one", names[arn], name, show(arn))
+			c.problem(field, "%q and %q are both %s, so removing either would detach it; keep one",
+				names[arn], name, show(arn))
 		}
-		names[arn], checked[name] = name, arn
-		b.config.DependsOn = append(b.config.DependsOn, b.add("Policy-"+name, tf.Config{
-			Type:      "aws_iam_role_policy_attachment",
-			DependsOn: []cdktf.ITerraformDependable{order},
-			Body:      func() tf.Block { return tf.Block{"role": b.out.role.Attr("name"), "policy_arn": arn} },
-		}))
+		arns[name], names[arn] = arn, name
 	}
+	return arns
 }
 
-func (b *instanceBuilder) addInlinePolicies(documents map[string]string) {
+func checkInlinePolicies(c *checker, typed map[string]string) map[string]string {
 	const field = "Role.InlinePolicies"
-	for _, name := range slices.Sorted(maps.Keys(documents)) {
-		if !b.checkName(field, name) {
-			continue
-		}
+	documents := map[string]string{}
+	for _, name := range childNames(c, field, typed) {
 		// The provider refuses anything before the first brace.
-		document := strings.TrimSpace(strings.TrimPrefix(documents[name], "\ufeff"))
-		if !tf.HasToken(document) && (!strings.HasPrefix(document, "{") || !json.Valid([]byte(document))) {
-			b.problem(field, "%q is %s, which is not a JSON object; give the policy document's text", name, show(document))
+		text := strings.TrimSpace(strings.TrimPrefix(typed[name], "\ufeff"))
+		if !tf.HasToken(text) && (!strings.HasPrefix(text, "{") || !json.Valid([]byte(text))) {
+			c.problem(field, "%q is %s, which is not a JSON object; give the policy document's text", name, show(text))
 		}
-		b.config.DependsOn = append(b.config.DependsOn, b.add("InlinePolicy-"+name, tf.Config{
-			Type: "aws_iam_role_policy",
-			Body: func() tf.Block { return tf.Block{"role": b.out.role.Attr("name"), "name": name, "policy": document} },
-		}))
+		documents[name] = text
 	}
+	return documents
 }
 
-// checkPlainTags is checkTags for the services that, unlike EC2, allow only some characters.
-func (b *instanceBuilder) checkPlainTags(field string, tags map[string]string) map[string]string {
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		if !tf.IsMapToken(key) && notPlainInTags.MatchString(tf.WithoutTokens(key+tags[key], "")) {
-			b.problem(field, "the tag %s = %s has a character that AWS refuses here; use letters, digits, spaces and _.:/=+-@", show(key), show(tags[key]))
+func (i *BurstableInstance) declareAccess(m *machine) {
+	m.body.Set("key_name", i.spec.access.keyPair)
+	m.body.Set("iam_instance_profile", i.spec.access.profile)
+	role := i.spec.access.role
+	if role == nil {
+		return
+	}
+
+	// The provider completes the names. One made from the construct's path would not survive a rename.
+	const namePrefix = "instance-"
+	body := tf.Block{"name_prefix": namePrefix, "assume_role_policy": ec2TrustPolicy}
+	body.Set("permissions_boundary", role.PermissionsBoundaryARN)
+	body.Set("tags", role.Tags)
+	i.role = i.core.declare("Role", tf.Config{Type: "aws_iam_role", Body: func() tf.Block { return body }})
+	i.profile = i.core.declare("Profile", tf.Config{Type: "aws_iam_instance_profile", Body: func() tf.Block {
+		body := tf.Block{"name_prefix": namePrefix, "role": i.role.Attr("name")}
+		body.Set("tags", role.Tags)
+		return body
+	}})
+	// The machine waits for its policies, since its first boot uses them.
+	m.DependsOn = i.declarePolicies(role)
+}
+
+func (i *BurstableInstance) declarePolicies(role *InstanceRole) (policies []cdktf.ITerraformDependable) {
+	attach := func(id string, arn func() any, after ...cdktf.ITerraformDependable) {
+		policies = append(policies, i.core.declare(id, tf.Config{
+			Type:      "aws_iam_role_policy_attachment",
+			DependsOn: after,
+			Body:      func() tf.Block { return tf.Block{"role": i.role.Attr("name"), "policy_arn": arn()} },
+		}))
+	}
+	attach("SessionManager", func() any { // the role's ARN gives the partition
+		return tf.Exprf(`format("arn:%%s%%s", split(":", %s)[1], %s)`, i.role.Attr("arn"), sessionManagerPolicy)
+	})
+	if len(role.PolicyARNs) > 0 {
+		// Terraform detaches a dropped policy before it updates this, and attaches new ones after. Otherwise the
+		// two halves of a rename would race, and the policy could end up detached.
+		order := i.core.remember("Policies", func() any { return role.PolicyARNs })
+		for _, name := range sortedKeys(role.PolicyARNs) {
+			attach("Policy-"+name, func() any { return role.PolicyARNs[name] }, order)
 		}
 	}
-	return b.checkTags(field, tags)
+	for _, name := range sortedKeys(role.InlinePolicies) {
+		policies = append(policies, i.core.declare("InlinePolicy-"+name, tf.Config{
+			Type: "aws_iam_role_policy",
+			Body: func() tf.Block {
+				return tf.Block{"role": i.role.Attr("name"), "name": name, "policy": role.InlinePolicies[name]}
+			},
+		}))
+	}
+	return policies
 }

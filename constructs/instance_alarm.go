@@ -24,37 +24,64 @@ type CreditAlarm struct {
 	Tags map[string]string
 }
 
-func (b *instanceBuilder) addAlarm() {
-	if b.p.CreditAlarm == nil {
+func checkCreditAlarm(c *checker, alarm *CreditAlarm, t typeSpec) *CreditAlarm {
+	if alarm == nil {
+		return nil
+	}
+	const field = "CreditAlarm.Threshold"
+	threshold := alarm.Threshold
+	switch {
+	case tf.HasToken(fmt.Sprint(threshold)):
+	case threshold < 0 || math.IsNaN(threshold) || math.IsInf(threshold, 0):
+		c.problem(field, "%v is not a number of credits; give zero or more", threshold)
+		threshold = 1
+	case threshold > 0 || t.credits != CreditsStandard:
+	case t.Spec != nil:
+		threshold = math.Round(t.Spec.MaxBalance()) / 10
+	default:
+		c.problem(field, "is required, since the credits of the type %s are not known; "+
+			"give the balance that counts as low", show(t.Name))
+	}
+	if tf.HasToken(string(t.credits)) {
+		c.problem("CreditAlarm", "depends on the credit mode, and CPUCredits is a token; write the mode out")
+	}
+	return &CreditAlarm{
+		ActionARNs: c.alarmActions("CreditAlarm.ActionARNs", alarm.ActionARNs),
+		Threshold:  threshold,
+		Tags:       c.plainTags("CreditAlarm.Tags", alarm.Tags),
+	}
+}
+
+func (i *BurstableInstance) declareAlarm() {
+	alarm := i.spec.alarm
+	if alarm == nil {
 		return
 	}
-	alarm := *b.p.CreditAlarm
-	body := tf.Block{"treat_missing_data": "notBreaching", "comparison_operator": "GreaterThanThreshold"} // a stopped machine reports nothing
-	body.Set("tags", b.checkPlainTags("CreditAlarm.Tags", alarm.Tags))
-	body.Set("alarm_actions", b.checkAlarmActions("CreditAlarm.ActionARNs", alarm.ActionARNs))
-	threshold := alarm.Threshold
-	if !tf.HasToken(fmt.Sprint(threshold)) && (threshold < 0 || math.IsNaN(threshold) || math.IsInf(threshold, 0)) {
-		b.problem("CreditAlarm.Threshold", "%v is not a number of credits; give zero or more", threshold)
-		threshold = 1
+	body := tf.Block{
+		"alarm_description":   "The instance is being charged for surplus CPU credits.",
+		"comparison_operator": "GreaterThanThreshold",
+		"threshold":           alarm.Threshold,
+		"evaluation_periods":  1,
+		"treat_missing_data":  "notBreaching", // a stopped machine reports nothing
 	}
-
+	body.Set("tags", alarm.Tags)
+	body.Set("alarm_actions", alarm.ActionARNs)
 	metric, statistic, expression := "CPUSurplusCreditsCharged", "Sum", ""
-	switch mode := b.out.credits; {
-	case tf.HasToken(string(mode)):
-		b.problem("CreditAlarm", "depends on the credit mode, and CPUCredits is a token; write the mode out")
-	case mode == CreditsStandard:
+	if i.spec.typ.credits == CreditsStandard {
+		low := strconv.FormatFloat(alarm.Threshold, 'f', -1, 64)
+		if alarm.Threshold < 0 { // a number token, which cdktf knows by this form
+			low = fmt.Sprint(alarm.Threshold)
+		}
 		// A new machine's balance is low too, but it rises. The slowest type earns 0.25 credits in five minutes.
 		metric, statistic = "CPUCreditBalance", "Minimum"
-		expression = "IF(credits < " + b.lowBalance(threshold) + " AND DIFF(credits) < 0.1, 1, 0)"
-		body["alarm_description"] = "The instance is running out of CPU credits, and is slowed to its baseline without them."
+		expression = "IF(credits < " + low + " AND DIFF(credits) < 0.1, 1, 0)"
+		body["alarm_description"] = "The instance is running out of CPU credits, " +
+			"and is slowed to its baseline without them."
 		body["threshold"], body["evaluation_periods"] = 0, 3
-	default:
-		body["alarm_description"] = "The instance is being charged for surplus CPU credits."
-		body["threshold"], body["evaluation_periods"] = threshold, 1
 	}
 
-	b.add("CreditAlarm", tf.Config{Type: "aws_cloudwatch_metric_alarm", Body: func() tf.Block {
-		id := b.out.instance.Attr("id")
+	i.core.declare("CreditAlarm", tf.Config{Type: "aws_cloudwatch_metric_alarm", Body: func() tf.Block {
+		id := i.core.main.Attr("id")
 		// A name is unique in its region, and one made from the construct's path would not be.
 		body["alarm_name"] = tf.Exprf(`format("%%s-cpu-credits", %s)`, id)
 		queries := []tf.Block{{"id": "credits", "return_data": expression == "", "metric": tf.Block{
@@ -70,18 +97,4 @@ func (b *instanceBuilder) addAlarm() {
 		body["metric_query"] = queries
 		return body
 	}})
-}
-
-// lowBalance returns the threshold for standard mode, as metric math.
-func (b *instanceBuilder) lowBalance(threshold float64) string {
-	switch {
-	case threshold < 0: // a number token, which cdktf knows by this form
-		return fmt.Sprint(threshold)
-	case threshold > 0:
-	case b.typ.Spec != nil:
-		threshold = math.Round(b.typ.Spec.MaxBalance()) / 10
-	default:
-		b.problem("CreditAlarm.Threshold", "is required, since the credits of the type %s are not known; give the balance that counts as low", show(b.p.InstanceType))
-	}
-	return strconv.FormatFloat(threshold, 'f', -1, 64)
 }

@@ -32,14 +32,15 @@ type systemImage struct {
 	windows  bool
 }
 
-var systemName = regexp.MustCompile(`^(?:amazon-linux-2023|ubuntu-(\d\d\.(?:04|10))|debian-(\d\d)|windows-server-(20\d\d))$`)
+var systemName = regexp.MustCompile(
+	`^(?:amazon-linux-2023|ubuntu-(\d\d\.(?:04|10))|debian-(\d\d)|windows-server-(20\d\d))$`)
 
 func parseSystem(system OperatingSystem) (systemImage, error) {
 	name := cmp.Or(strings.ToLower(strings.Join(strings.Fields(string(system)), "-")), string(AmazonLinux2023))
 	m := systemName.FindStringSubmatch(name)
 	if m == nil {
-		return systemImage{}, fmt.Errorf("%s is not a known system; use a literal such as %q, %q, %q or %q, or give an image's id in AMI",
-			show(string(system)), AmazonLinux2023, Ubuntu2404, Debian13, WindowsServer2025)
+		return systemImage{}, fmt.Errorf("%s is not a known system; use a literal such as %q, %q, %q or %q, "+
+			"or give an image's id in AMI", show(string(system)), AmazonLinux2023, Ubuntu2404, Debian13, WindowsServer2025)
 	}
 	ubuntu, debian, windows := m[1], m[2], m[3]
 	path, x86 := "ami-amazon-linux-latest/al2023-ami-kernel-default-%s", "x86_64"
@@ -58,54 +59,52 @@ func parseSystem(system OperatingSystem) (systemImage, error) {
 	return systemImage{system: OperatingSystem(name), x86: fmt.Sprintf(path, x86), arm: fmt.Sprintf(path, "arm64")}, nil
 }
 
-func (b *instanceBuilder) setImage() {
-	ami := b.checkID("AMI", b.p.AMI, "ami", "an image")
-	source := "ami"
-	if ami == "" {
-		source = string(b.lookUpSystem())
-	} else {
-		b.body["ami"] = ami
-		if strings.TrimSpace(string(b.p.System)) != "" {
-			b.problem("System", "%s is set together with AMI, and both choose the image; keep one", show(string(b.p.System)))
+// imageSpec has either an ami or a system.
+type imageSpec struct {
+	ami string
+	systemImage
+	replaceOnNew bool
+}
+
+func checkImage(c *checker, p BurstableInstanceProps, t typeSpec) imageSpec {
+	s := imageSpec{ami: c.id("AMI", p.AMI, "ami", "an image"), replaceOnNew: p.ReplaceOnNewImage}
+	var err error
+	if s.ami != "" {
+		if !isBlank(p.System) {
+			c.problem("System", "%s is set together with AMI, and both choose the image; keep one", show(string(p.System)))
 		}
+	} else if s.systemImage, err = parseSystem(p.System); err != nil {
+		c.problem("System", "%v", err)
+	}
+	if s.windows && t.Architecture == burst.ARM {
+		c.problem("System", "%q has no image for %s, which is arm64; use an x86 type, such as t3.medium",
+			s.system, t.Name)
+	}
+	if s.windows && p.GzipUserData {
+		c.problem("GzipUserData", "is set, but %q does not unpack gzip; switch it off, and "+fetchTheRest, s.system)
+	}
+	return s
+}
+
+func (i *BurstableInstance) declareImage(m *machine) {
+	s, t := i.spec.image, i.spec.typ
+	m.body.Set("ami", s.ami)
+	if s.ami == "" {
+		var parameter any = s.x86
+		if t.Architecture == burst.ARM {
+			parameter = s.arm
+		} else if !s.windows && tf.HasToken(t.Name) {
+			parameter = tf.Exprf(`can(regex("^t[0-9]+g", %s)) ? %s : %s`, t.Name, s.arm, s.x86)
+		}
+		i.image = i.core.lookUp("Image", "aws_ssm_parameter", func() tf.Block { return tf.Block{"name": parameter} })
 	}
 
 	// Where ami is ignored, a switch of system would be too, so the source is remembered. It is remembered for
 	// a literal id as well, for the day that a system takes its place. The architecture needs no such help:
 	// the provider replaces the machine when that changes.
-	remembered := b.remember("ImageSource", func() any { return source })
-	if literal := ami != "" && !tf.HasToken(ami); literal || b.p.ReplaceOnNewImage {
-		return
+	source := i.core.remember("ImageSource", func() any { return cmp.Or(s.system, "ami") })
+	if literal := s.ami != "" && !tf.HasToken(s.ami); !literal && !s.replaceOnNew {
+		m.Lifecycle.Ignore("ami")
+		m.Lifecycle.ReplaceWith(source)
 	}
-	b.ignore("ami")
-	b.replaceOnChangeOf(remembered)
-}
-
-func (b *instanceBuilder) lookUpSystem() OperatingSystem {
-	image, err := parseSystem(b.p.System)
-	if err != nil {
-		b.problem("System", "%v", err)
-	}
-
-	var parameter any = image.x86
-	switch name := b.body["instance_type"].(string); {
-	case image.windows && b.typ.Architecture == burst.ARM:
-		b.problem("System", "%q has no image for %s, which is arm64; use an x86 type, such as t3.medium", image.system, name)
-	case b.typ.Architecture == burst.ARM:
-		parameter = image.arm
-	case !image.windows && tf.HasToken(name):
-		parameter = tf.Exprf(`can(regex("^t[0-9]+g", %s)) ? %s : %s`, name, image.arm, image.x86)
-	}
-	if image.windows && b.p.GzipUserData {
-		b.problem("GzipUserData", "is set, but %q does not unpack gzip; switch it off, and have a short script fetch the rest", image.system)
-	}
-
-	// DependsOn stays off the lookup: it would make the image unknown in every plan that changes a dependency.
-	lookup := tf.NewDataSource(b.self, "Image", tf.Config{
-		Type:     "aws_ssm_parameter",
-		Provider: b.p.Provider,
-		Body:     func() tf.Block { return tf.Block{"name": parameter} },
-	})
-	b.links["ami"] = func() tf.Expr { return lookup.Attr("insecure_value") } // value would be hidden in plans
-	return image.system
 }

@@ -1,7 +1,6 @@
 package constructs
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 
@@ -22,52 +21,55 @@ const (
 
 var metadataTagKey = regexp.MustCompile(`^[\w+=,.@:-]*$`)
 
-func (b *instanceBuilder) setMetadata() {
+type metadataSpec struct {
+	mode     MetadataMode
+	hopLimit int
+	tags     bool
+}
+
+func checkMetadata(c *checker, p BurstableInstanceProps) metadataSpec {
+	mode := choose(c, "Metadata", p.Metadata, MetadataV2, MetadataV1AndV2, MetadataOff)
+	if mode == MetadataOff {
+		if p.MetadataTags || p.MetadataHopLimit != 0 {
+			c.problem("Metadata", `is "off", so MetadataTags and MetadataHopLimit can have no effect; leave them out`)
+		}
+		if p.Role != nil || p.InstanceProfileName+p.UserData+p.UserDataBase64+p.KeyPairName != "" {
+			c.warn("Metadata", `is "off", so the machine cannot read its role's credentials, its user data or its `+
+				`key pair; use "v2" if it needs them`)
+		}
+		return metadataSpec{mode: mode}
+	}
+	if hops := p.MetadataHopLimit; hops < 0 || hops > 64 {
+		c.problem("MetadataHopLimit", "%d is out of range; use 1 to 64", hops)
+	}
+	if p.MetadataTags {
+		checkMetadataTags(c, "Tags", "the key", p.Tags)
+	}
+	return metadataSpec{mode, p.MetadataHopLimit, p.MetadataTags}
+}
+
+func checkMetadataTags(c *checker, field, noun string, tags map[string]string) {
+	for _, key := range tagKeys(tags) {
+		if !metadataTagKey.MatchString(tf.WithoutTokens(key, "")) || slices.Contains([]string{".", "..", "_index"}, key) {
+			c.problem(field, "%s %s cannot be served as metadata, whose keys hold only letters, digits and -_+=,.@: "+
+				`and are not ".", ".." or "_index"; rename it, or switch MetadataTags off`, noun, show(key))
+		}
+	}
+}
+
+func (i *BurstableInstance) declareMetadata(m *machine) {
+	s := i.spec.metadata
 	options := tf.Block{"http_endpoint": "enabled", "http_tokens": "required", "instance_metadata_tags": "disabled"}
-	switch choose(b.core, "Metadata", b.p.Metadata, MetadataV2, MetadataV1AndV2, MetadataOff) {
+	options.Set("http_put_response_hop_limit", s.hopLimit)
+	if s.tags {
+		options["instance_metadata_tags"] = "enabled"
+	}
+	switch s.mode {
 	case MetadataV1AndV2:
 		options["http_tokens"] = "optional"
 	case MetadataOff:
 		// The provider sends no other option to a service that is off, so one written here would never settle.
-		b.body["metadata_options"] = tf.Block{"http_endpoint": "disabled"}
-		if b.p.MetadataTags || b.p.MetadataHopLimit != 0 {
-			b.problem("Metadata", `is "off", so MetadataTags and MetadataHopLimit can have no effect; leave them out`)
-		}
-		if b.p.Role != nil || b.p.InstanceProfileName != "" || b.p.UserData != "" || b.p.UserDataBase64 != "" || b.p.KeyPairName != "" {
-			b.warn("Metadata", `is "off", so the machine cannot read its role's credentials, its user data or its key pair; use "v2" if it needs them`)
-		}
-		return
+		options = tf.Block{"http_endpoint": "disabled"}
 	}
-
-	if hops := b.p.MetadataHopLimit; hops < 0 || hops > 64 {
-		b.problem("MetadataHopLimit", "%d is out of range; use 1 to 64", hops)
-	}
-	options.Set("http_put_response_hop_limit", b.p.MetadataHopLimit)
-	if b.p.MetadataTags {
-		options["instance_metadata_tags"] = "enabled"
-		b.checkMetadataTags("Tags", "the key", b.p.Tags)
-		b.atSynth(func() { b.checkMetadataTags("MetadataTags", "the provider's default tag", b.defaultTags()) })
-	}
-	b.body["metadata_options"] = options
-}
-
-func (b *instanceBuilder) checkMetadataTags(field, noun string, tags map[string]string) {
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		if !tf.IsMapToken(key) && (!metadataTagKey.MatchString(tf.WithoutTokens(key, "")) || key == "." || key == ".." || key == "_index") {
-			b.problem(field, `%s %s cannot be served as metadata, whose keys hold only letters, digits and -_+=,.@: and are not ".", ".." or "_index"; rename it, or switch MetadataTags off`,
-				noun, show(key))
-		}
-	}
-}
-
-// defaultTags returns those of the machine's provider, if that is an [AWSProvider].
-func (b *instanceBuilder) defaultTags() map[string]string {
-	provider, _ := b.p.Provider.(*AWSProvider)
-	if byDefault := providersOf(b.stack).byAlias[""]; b.p.Provider == nil && byDefault != nil {
-		provider = byDefault.self.(*AWSProvider)
-	}
-	if provider == nil {
-		return nil
-	}
-	return provider.defaultTags
+	m.body["metadata_options"] = options
 }

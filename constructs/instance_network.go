@@ -9,76 +9,82 @@ import (
 	"github.com/steady/steady/internal/tf"
 )
 
-// PublicIPMode says whether AWS lends a machine a public IPv4 address.
+// PublicIPMode says whether AWS assigns a machine a public IPv4 address.
 type PublicIPMode string
 
 const (
-	// PublicIPOn lends it one, whatever the subnet's default.
+	// PublicIPOn assigns it one, whatever the subnet's default.
 	PublicIPOn PublicIPMode = "on"
-	// PublicIPOff lends it none. It needs SubnetID.
+	// PublicIPOff assigns it none. It needs SubnetID.
 	PublicIPOff PublicIPMode = "off"
 )
 
 var availabilityZoneName = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+([a-z]|-[a-z0-9-]+)$`)
 
-func (b *instanceBuilder) setNetwork() {
-	p := &b.p
-	p.SubnetID = b.checkID("SubnetID", p.SubnetID, "subnet", "a subnet")
-	b.body.Set("subnet_id", p.SubnetID)
+type networkSpec struct {
+	subnet, zone, privateIP string
+	groups                  []string
+	publicIP                PublicIPMode
+	elasticIP, forwards     bool
+}
 
-	if !tf.HasToken(p.AvailabilityZone) {
-		p.AvailabilityZone = strings.ToLower(p.AvailabilityZone)
+func checkNetwork(c *checker, p BurstableInstanceProps) networkSpec {
+	s := networkSpec{
+		subnet: c.id("SubnetID", p.SubnetID, "subnet", "a subnet"),
+		zone: c.form("AvailabilityZone", lower(p.AvailabilityZone), availabilityZoneName,
+			`a zone's name; write it like "eu-west-1a"`),
+		privateIP: strings.TrimSpace(p.PrivateIP),
+		publicIP:  choose(c, "PublicIP", p.PublicIP, PublicIPOn, PublicIPOff),
+		elasticIP: p.ElasticIP,
+		forwards:  p.DisableSourceDestCheck,
 	}
-	p.AvailabilityZone = b.checkForm("AvailabilityZone", p.AvailabilityZone, availabilityZoneName, `a zone's name; write it like "eu-west-1a"`)
-	b.body.Set("availability_zone", p.AvailabilityZone)
-
-	var groups []string
 	for i, id := range p.SecurityGroupIDs {
-		if id = b.checkID("SecurityGroupIDs", id, "sg", "a security group"); id == "" {
-			b.problem("SecurityGroupIDs", "element %d is empty; give a group's id, or leave it out", i)
-		} else if !slices.Contains(groups, id) {
-			groups = append(groups, id)
+		if id = c.id("SecurityGroupIDs", id, "sg", "a security group"); id == "" {
+			c.problem("SecurityGroupIDs", "element %d is empty; give a group's id, or leave it out", i)
+		} else if !slices.Contains(s.groups, id) {
+			s.groups = append(s.groups, id)
 		}
 	}
-	b.body.Set("vpc_security_group_ids", groups) // security_groups never settles with ids
-
-	ip := strings.TrimSpace(p.PrivateIP)
-	if address, err := netip.ParseAddr(ip); ip != "" && !tf.HasToken(ip) && (err != nil || !address.Is4()) {
-		b.problem("PrivateIP", `%s is not an IPv4 address; write it like "10.0.1.20"`, show(ip))
+	if address, _ := netip.ParseAddr(s.privateIP); s.privateIP != "" && !tf.HasToken(s.privateIP) && !address.Is4() {
+		c.problem("PrivateIP", `%s is not an IPv4 address; write it like "10.0.1.20"`, show(s.privateIP))
 	}
-	b.body.Set("private_ip", ip)
-
-	if p.DisableSourceDestCheck {
-		b.body["source_dest_check"] = false
+	if s.publicIP == PublicIPOff && s.subnet == "" {
+		c.problem("PublicIP", `"off" has no effect without a subnet: the provider drops it, `+
+			"and the default VPC assigns an address; set SubnetID")
 	}
-	b.setPublicIP()
+	return s
 }
 
-func (b *instanceBuilder) setPublicIP() {
+func (i *BurstableInstance) declareNetwork(m *machine) {
+	s := i.spec.network
+	m.body.Set("subnet_id", s.subnet)
+	m.body.Set("availability_zone", s.zone)
+	m.body.Set("vpc_security_group_ids", s.groups) // security_groups never settles with ids
+	m.body.Set("private_ip", s.privateIP)
+	if s.forwards {
+		m.body["source_dest_check"] = false
+	}
+
 	// The provider reads this back as "has a public address now", so a stop or an Elastic IP would plan
 	// a replacement. What the user asked for is remembered instead.
-	b.ignore("associate_public_ip_address")
-	mode := choose(b.core, "PublicIP", b.p.PublicIP, PublicIPOn, PublicIPOff)
-	if mode == "" {
+	m.Lifecycle.Ignore("associate_public_ip_address")
+	if s.publicIP == "" {
 		return
 	}
-	if mode == PublicIPOff && b.p.SubnetID == "" {
-		b.problem("PublicIP", `"off" has no effect without a subnet: the provider drops it, and the default VPC lends an address; set SubnetID`)
-	}
-	b.body["associate_public_ip_address"] = mode == PublicIPOn
-	if !b.p.ElasticIP {
-		b.replaceOnChangeOf(b.remember("PublicIP", func() any { return mode }))
+	m.body["associate_public_ip_address"] = s.publicIP == PublicIPOn
+	if !s.elasticIP {
+		m.Lifecycle.ReplaceWith(i.core.remember("PublicIP", func() any { return s.publicIP }))
 	}
 }
 
-func (b *instanceBuilder) addElasticIP() {
-	if !b.p.ElasticIP {
+func (i *BurstableInstance) declareElasticIP() {
+	if !i.spec.network.elasticIP {
 		return
 	}
 	address := tf.Block{"domain": "vpc"}
-	address.Set("tags", b.p.Tags)
-	b.out.elasticIP = b.add("ElasticIP", tf.Config{Type: "aws_eip", Body: func() tf.Block { return address }})
-	b.add("ElasticIPAssociation", tf.Config{Type: "aws_eip_association", Body: func() tf.Block {
-		return tf.Block{"allocation_id": b.out.elasticIP.Attr("allocation_id"), "instance_id": b.out.instance.Attr("id")}
+	address.Set("tags", i.spec.tags)
+	i.elasticIP = i.core.declare("ElasticIP", tf.Config{Type: "aws_eip", Body: func() tf.Block { return address }})
+	i.core.declare("ElasticIPAssociation", tf.Config{Type: "aws_eip_association", Body: func() tf.Block {
+		return tf.Block{"allocation_id": i.elasticIP.Attr("allocation_id"), "instance_id": i.core.main.Attr("id")}
 	}})
 }

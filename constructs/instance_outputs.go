@@ -3,21 +3,21 @@ package constructs
 import "github.com/hashicorp/terraform-cdk-go/cdktf"
 
 // ID returns the instance's id.
-func (i *BurstableInstance) ID() *string { return i.instance.Ref("id") }
+func (i *BurstableInstance) ID() *string { return i.core.main.Ref("id") }
 
 // ARN returns the instance's ARN.
-func (i *BurstableInstance) ARN() *string { return i.instance.Ref("arn") }
+func (i *BurstableInstance) ARN() *string { return i.core.main.Ref("arn") }
 
 // AvailabilityZone returns the name of the machine's zone.
-func (i *BurstableInstance) AvailabilityZone() *string { return i.instance.Ref("availability_zone") }
+func (i *BurstableInstance) AvailabilityZone() *string { return i.core.main.Ref("availability_zone") }
 
 // PrivateIP returns the machine's private IPv4 address.
-func (i *BurstableInstance) PrivateIP() *string { return i.instance.Ref("private_ip") }
+func (i *BurstableInstance) PrivateIP() *string { return i.core.main.Ref("private_ip") }
 
 // PrivateDNS returns the machine's name inside its VPC.
-func (i *BurstableInstance) PrivateDNS() *string { return i.instance.Ref("private_dns") }
+func (i *BurstableInstance) PrivateDNS() *string { return i.core.main.Ref("private_dns") }
 
-// PublicIP returns the Elastic IP if there is one, else the address that AWS has lent the machine, which is
+// PublicIP returns the Elastic IP if there is one, else the address that AWS has assigned the machine, which is
 // empty while it has none.
 func (i *BurstableInstance) PublicIP() *string { return i.public("public_ip") }
 
@@ -28,14 +28,14 @@ func (i *BurstableInstance) public(attribute string) *string {
 	switch {
 	case i.elasticIP != nil:
 		return i.elasticIP.Ref(attribute)
-	case i.settled != nil:
-		return i.settled().GetStringAttribute(&attribute)
+	case i.state != nil:
+		return i.afterState().GetStringAttribute(&attribute)
 	}
-	return i.instance.Ref(attribute)
+	return i.core.main.Ref(attribute)
 }
 
 // CPUCredits returns the credit mode that is written: the prop in lower case, or the family's default.
-func (i *BurstableInstance) CPUCredits() *string { return new(string(i.credits)) }
+func (i *BurstableInstance) CPUCredits() *string { return new(string(i.spec.typ.credits)) }
 
 // RoleName returns the name of the role that the Role prop makes. Without that prop, asking is a [Problem].
 func (i *BurstableInstance) RoleName() *string { return i.roleRef("name") }
@@ -54,14 +54,15 @@ func (i *BurstableInstance) roleRef(attribute string) *string {
 // VolumeID returns the id of the data volume of that name. Asking for one that is not there is a [Problem].
 func (i *BurstableInstance) VolumeID(name string) *string {
 	if i.volumes[name] == nil {
-		i.core.problem("DataVolumes", "has no volume %s, but the stack asks for its id; add it, or correct the name", show(name))
+		i.core.problem("DataVolumes", "has no volume %s, but the stack asks for its id; add it, or correct the name",
+			show(name))
 		return new("")
 	}
 	return i.volumes[name].Ref("id")
 }
 
 // Resource returns the aws_instance, for overrides and for DependsOn.
-func (i *BurstableInstance) Resource() cdktf.TerraformResource { return i.instance }
+func (i *BurstableInstance) Resource() cdktf.TerraformResource { return i.core.main }
 
 // Resources returns all of the construct's resources by child id, such as "ElasticIP" or "Volume-data".
 func (i *BurstableInstance) Resources() map[string]cdktf.TerraformResource {

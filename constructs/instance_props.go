@@ -38,7 +38,7 @@ type BurstableInstanceProps struct {
 	SecurityGroupIDs []string
 	// PrivateIP is an IPv4 address in the subnet. Zero lets AWS choose. An edit replaces the machine.
 	PrivateIP string
-	// PublicIP says whether AWS lends the machine a public address, which changes at every stop. Zero leaves it
+	// PublicIP says whether AWS assigns the machine a public address, which changes at every stop. Zero leaves it
 	// to the subnet. AWS takes this at launch only: switching between on and off replaces the machine, unless it
 	// has an ElasticIP, and setting it for the first time takes effect at the next replacement.
 	PublicIP PublicIPMode

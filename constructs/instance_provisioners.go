@@ -17,7 +17,8 @@ import (
 // Their text reaches the shell or the file as typed. For the new machine's own attributes, use tokens such as
 // cdktf.TerraformSelf_GetString(jsii.String("private_ip")).
 type Provisioner interface {
-	provisioner(b *instanceBuilder, field string) tf.Provisioner
+	check(c *checker, field string) Provisioner
+	block() tf.Provisioner
 }
 
 // LocalExec runs a command on the computer that runs Terraform.
@@ -82,118 +83,157 @@ type Connection struct {
 	Timeout time.Duration
 }
 
-func (b *instanceBuilder) setProvisioners() {
-	for i, step := range b.p.Provisioners {
+func checkProvisioners(c *checker, p BurstableInstanceProps) (steps []Provisioner) {
+	for i, step := range p.Provisioners {
 		field := fmt.Sprintf("Provisioners[%d]", i)
 		if isNil(step) {
-			b.problem(field, "is nil; give a LocalExec, a FileUpload or a RemoteExec, or leave it out")
+			c.problem(field, "is nil; give a LocalExec, a FileUpload or a RemoteExec, or leave it out")
 			continue
 		}
-		provisioner := step.provisioner(b, field)
-		if provisioner.Type != "local-exec" && b.p.Connection == nil {
-			b.problem("Connection", `is required by %s, which logs in to the machine; set one, such as &Connection{User: "ec2-user"}`, field)
+		step = step.check(c, field)
+		if _, local := step.(LocalExec); !local && p.Connection == nil {
+			c.problem("Connection", "is required by %s, which logs in to the machine; "+
+				`set one, such as &Connection{User: "ec2-user"}`, field)
 		}
-		b.config.Provisioners = append(b.config.Provisioners, provisioner)
+		steps = append(steps, step)
 	}
-	if b.p.Connection != nil {
-		b.config.Connection = b.checkConnection(*b.p.Connection)
-	}
+	return steps
 }
 
-func (e LocalExec) provisioner(b *instanceBuilder, field string) tf.Provisioner {
-	if strings.TrimSpace(e.Command) == "" {
-		b.problem(field+".Command", "is empty; give a command, or leave the step out")
+func (e LocalExec) check(c *checker, field string) Provisioner {
+	if isBlank(e.Command) {
+		c.problem(field+".Command", "is empty; give a command, or leave the step out")
 	}
-	body := tf.Block{"command": e.Command}
-	body.Set("environment", maps.Clone(e.Environment))
-	body.Set("interpreter", slices.Clone(e.Interpreter))
-	body.Set("working_dir", b.localPath(field+".WorkingDir", e.WorkingDir))
-	return tf.Provisioner{Type: "local-exec", Body: body}
+	dir := checkLocalPath(c, field+".WorkingDir", e.WorkingDir)
+	return LocalExec{e.Command, maps.Clone(e.Environment), slices.Clone(e.Interpreter), dir}
 }
 
-func (f FileUpload) provisioner(b *instanceBuilder, field string) tf.Provisioner {
+func (f FileUpload) check(c *checker, field string) Provisioner {
 	if (f.Source == "") == (f.Content == "") {
-		b.problem(field, "needs exactly one of Source and Content; give a local path or the file's text")
+		c.problem(field, "needs exactly one of Source and Content; give a local path or the file's text")
 	}
 	if !survivesTerraform(tf.WithoutTokens(f.Content, " ")) {
-		b.problem(field+".Content", "has bytes that Terraform would change, as they are not UTF-8 in normal form C; put them in a file, and give it as Source")
+		c.problem(field+".Content", "has bytes that Terraform would change, as they are not UTF-8 in normal form C; "+
+			"put them in a file, and give it as Source")
 	}
-	if strings.TrimSpace(f.Destination) == "" {
-		b.problem(field+".Destination", "is empty; give the path on the machine")
+	if isBlank(f.Destination) {
+		c.problem(field+".Destination", "is empty; give the path on the machine")
 	}
-	body := tf.Block{"destination": f.Destination}
-	body.Set("source", b.localPath(field+".Source", f.Source))
-	body.Set("content", f.Content)
-	return tf.Provisioner{Type: "file", Body: body}
+	return FileUpload{checkLocalPath(c, field+".Source", f.Source), f.Content, f.Destination}
 }
 
-func (e RemoteExec) provisioner(b *instanceBuilder, field string) tf.Provisioner {
+func (e RemoteExec) check(c *checker, field string) Provisioner {
 	// Terraform fails on an empty line, and only when the machine has been launched.
 	commands := slices.DeleteFunc(slices.Clone(e.Commands), func(command string) bool { return command == "" })
 	if len(commands) == 0 {
-		b.problem(field+".Commands", "is empty; give a command, or leave the step out")
+		c.problem(field+".Commands", "is empty; give a command, or leave the step out")
 	}
-	return tf.Provisioner{Type: "remote-exec", Body: tf.Block{"inline": commands}}
+	return RemoteExec{commands}
 }
 
-func (b *instanceBuilder) checkConnection(c Connection) tf.Block {
-	body := tf.Block{"host": tf.Expr("coalesce(self.public_ip, self.private_ip)")}
-	body.Set("type", choose(b.core, "Connection.Type", c.Type, "ssh", "winrm"))
-	body.Set("host", strings.TrimSpace(c.Host))
-	body.Set("port", c.Port)
-	body.Set("user", strings.TrimSpace(c.User))
-	body.Set("password", c.Password)
-	body.Set("host_key", strings.TrimSpace(c.HostKey))
-	body.Set("bastion_host", strings.TrimSpace(c.BastionHost))
-	body.Set("bastion_user", strings.TrimSpace(c.BastionUser))
-	body.Set("https", c.HTTPS)
-	body.Set("script_path", c.ScriptPath)
-	if c.Port < 0 || c.Port > 65535 {
-		b.problem("Connection.Port", "%d is not a port; use 1 to 65535", c.Port)
+const (
+	wouldBeWritten = "which would be written into the synthesized stack; "
+	useKeyFile     = "use PrivateKeyFile, or a sensitive variable's token"
+)
+
+func checkConnection(c *checker, given *Connection) *Connection {
+	if given == nil {
+		return nil
 	}
-	if c.Timeout != 0 {
-		body["timeout"] = c.Timeout.String()
-		if c.Timeout < time.Second {
-			b.problem("Connection.Timeout", "%v is too short to connect in; write it like 2 * time.Minute", c.Timeout)
-		}
+	s := *given
+	s.Type = choose(c, "Connection.Type", s.Type, "ssh", "winrm")
+	for _, text := range []*string{&s.Host, &s.User, &s.HostKey, &s.BastionHost, &s.BastionUser, &s.PrivateKeyFile} {
+		*text = strings.TrimSpace(*text)
+	}
+	if s.Port < 0 || s.Port > 65535 {
+		c.problem("Connection.Port", "%d is not a port; use 1 to 65535", s.Port)
+	}
+	if s.Timeout != 0 && s.Timeout < time.Second {
+		c.problem("Connection.Timeout", "%v is too short to connect in; write it like 2 * time.Minute", s.Timeout)
 	}
 
-	// No message here shows a value.
-	switch file := strings.TrimSpace(c.PrivateKeyFile); {
-	case c.PrivateKey != "" && (!tf.HasToken(c.PrivateKey) || strings.TrimSpace(tf.WithoutTokens(c.PrivateKey, "")) != ""):
-		b.problem("Connection.PrivateKey", "is literal text, which would be written into the synthesized stack; use PrivateKeyFile, or a sensitive variable's token")
-	case strings.ContainsAny(file, "\r\n") || strings.Contains(file, "PRIVATE KEY") || looksPrivate(file):
-		b.problem("Connection.PrivateKeyFile", "holds a key's text, which would be written into the synthesized stack; give the path of its file")
-	case file != "" && c.PrivateKey != "":
-		b.problem("Connection.PrivateKey", "is set together with PrivateKeyFile; keep one")
-	case file != "":
-		// sensitive keeps the key out of Terraform's error messages.
-		body["private_key"] = tf.Exprf("sensitive(file(%s))", b.localPath("Connection.PrivateKeyFile", file))
-	default:
-		body.Set("private_key", c.PrivateKey)
-		b.atSynth(func() { // a token can carry text of its own, as the argument of a function does
-			if looksPrivate(b.stack.Identify(c.PrivateKey)) {
-				b.problem("Connection.PrivateKey", "is made from a key's text, which would be written into the synthesized stack; use PrivateKeyFile, or a sensitive variable's token")
-			}
-		})
-	}
-	return body
-}
-
-// localPath makes a path mean what it does to the app. Terraform runs in another folder.
-func (b *instanceBuilder) localPath(field, path string) any {
+	// No message here shows a value, and no value with a problem is kept.
+	key, file := s.PrivateKey, s.PrivateKeyFile
+	s.PrivateKey, s.PrivateKeyFile = "", ""
 	switch {
-	case path == "" || tf.HasToken(path) || filepath.IsAbs(path):
+	case key != "" && (!tf.HasToken(key) || !isBlank(tf.WithoutTokens(key, ""))):
+		c.problem("Connection.PrivateKey", "is literal text, "+wouldBeWritten+useKeyFile)
+	case strings.ContainsAny(file, "\r\n") || strings.Contains(file, "PRIVATE KEY") || looksPrivate(file):
+		c.problem("Connection.PrivateKeyFile", "holds a key's text, "+wouldBeWritten+"give the path of its file")
+	case file != "" && key != "":
+		c.problem("Connection.PrivateKey", "is set together with PrivateKeyFile; keep one")
+	default:
+		s.PrivateKey, s.PrivateKeyFile = key, checkLocalPath(c, "Connection.PrivateKeyFile", file)
+	}
+	return &s
+}
+
+// checkLocalPath makes a path mean what it does to the app. Terraform runs in another folder.
+func checkLocalPath(c *checker, field, path string) string {
+	if path == "" || tf.HasToken(path) || filepath.IsAbs(path) || strings.HasPrefix(path, "~/") {
 		return path
-	case strings.HasPrefix(path, "~/"):
-		return tf.Exprf(`format("%%s%%s", pathexpand("~"), %s)`, path[1:]) // pathexpand would drop a final slash
 	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
-		b.problem(field, "%s is relative, and the app's folder is unknown (%v); give an absolute path", show(path), err)
+		c.problem(field, "%s is relative, and the app's folder is unknown (%v); give an absolute path", show(path), err)
 	}
 	if strings.HasSuffix(filepath.ToSlash(path), "/") {
 		absolute += "/"
 	}
 	return absolute
+}
+
+// expandHome leaves a leading ~ to Terraform, which may run for another user.
+func expandHome(path string) any {
+	if strings.HasPrefix(path, "~/") && !tf.HasToken(path) {
+		return tf.Exprf(`format("%%s%%s", pathexpand("~"), %s)`, path[1:]) // pathexpand would drop a final slash
+	}
+	return path
+}
+
+func (i *BurstableInstance) declareProvisioners(m *machine) {
+	for _, step := range i.spec.provisioners {
+		m.Provisioners = append(m.Provisioners, step.block())
+	}
+	if i.spec.connection != nil {
+		m.Connection = i.spec.connection.block()
+	}
+}
+
+func (e LocalExec) block() tf.Provisioner {
+	body := tf.Block{"command": e.Command}
+	body.Set("environment", e.Environment)
+	body.Set("interpreter", e.Interpreter)
+	body.Set("working_dir", expandHome(e.WorkingDir))
+	return tf.Provisioner{Type: "local-exec", Body: body}
+}
+
+func (f FileUpload) block() tf.Provisioner {
+	body := tf.Block{"destination": f.Destination}
+	body.Set("source", expandHome(f.Source))
+	body.Set("content", f.Content)
+	return tf.Provisioner{Type: "file", Body: body}
+}
+
+func (e RemoteExec) block() tf.Provisioner {
+	return tf.Provisioner{Type: "remote-exec", Body: tf.Block{"inline": e.Commands}}
+}
+
+func (c Connection) block() tf.Block {
+	body := tf.Block{"host": tf.Expr("coalesce(self.public_ip, self.private_ip)")}
+	for name, value := range (tf.Block{
+		"type": c.Type, "host": c.Host, "port": c.Port, "user": c.User, "password": c.Password,
+		"private_key": c.PrivateKey, "host_key": c.HostKey, "https": c.HTTPS, "script_path": c.ScriptPath,
+		"bastion_host": c.BastionHost, "bastion_user": c.BastionUser,
+	}) {
+		body.Set(name, value)
+	}
+	if c.Timeout != 0 {
+		body["timeout"] = c.Timeout.String()
+	}
+	if c.PrivateKeyFile != "" {
+		// sensitive keeps the key out of Terraform's error messages.
+		body["private_key"] = tf.Exprf("sensitive(file(%s))", expandHome(c.PrivateKeyFile))
+	}
+	return body
 }

@@ -1,40 +1,37 @@
 package constructs
 
-import (
-	"strings"
+import "github.com/steady/steady/internal/tf"
 
-	"github.com/steady/steady/internal/tf"
-)
-
-// checkOrigin returns where the machine comes from. Of one that was not made by this construct, it demands
+// checkInstanceOrigin returns where the machine comes from. Of one that was not made by this construct, it demands
 // the props whose defaults could replace it or break what runs on it.
-func (b *instanceBuilder) checkOrigin() origin {
-	p := b.p
-	from := origin{movedFrom: p.MovedFrom, renamedFrom: p.RenamedFrom, importField: "ImportID"}
-	from.importID = b.checkID("ImportID", p.ImportID, "i", "an instance")
-
-	// There are no props for these, and their absence would replace a machine that was launched with them.
-	// They are always ignored, so that the plan stays empty when MovedFrom or ImportID is removed.
-	b.ignore("hibernation", "launch_template")
-	if strings.TrimSpace(p.MovedFrom) == "" && from.importID == "" {
+func checkInstanceOrigin(c *checker, p BurstableInstanceProps) origin {
+	id := c.id("ImportID", p.ImportID, "i", "an instance")
+	from := origin{
+		resourceType: "aws_instance", movedFrom: p.MovedFrom, renamedFrom: p.RenamedFrom,
+		importField: "ImportID", imported: id, importID: id,
+	}
+	if isBlank(p.MovedFrom + id) {
 		return from
 	}
-
 	for _, prop := range []struct{ field, value, risk, fix string }{
 		{"CPUCredits", string(p.CPUCredits), "slow it down or add to its bill", "CreditsStandard or CreditsUnlimited"},
 		{"AMI", p.AMI + string(p.System), "put Amazon Linux on it at its next replacement", "its image's id, or System"},
 		{"RootVolume.Encryption", string(p.RootVolume.Encryption), "replace it", "Encrypted or Unencrypted"},
-		{"Metadata", string(p.Metadata), "cut off software that uses IMDSv1", "MetadataV2, MetadataV1AndV2 or MetadataOff"},
+		{"Metadata", string(p.Metadata), "cut off software that uses IMDSv1",
+			"MetadataV2, MetadataV1AndV2 or MetadataOff"},
 	} {
-		if strings.TrimSpace(prop.value) == "" {
-			b.problem(prop.field, "must be stated to take over a machine, since the default could %s; set what it has now: %s", prop.risk, prop.fix)
+		if isBlank(prop.value) {
+			c.problem(prop.field, "must be stated to take over a machine, since the default could %s; "+
+				"set what it has now: %s", prop.risk, prop.fix)
 		}
 	}
 	if p.ReplaceOnNewImage && (p.AMI == "" || tf.HasToken(p.AMI)) {
-		b.warn("ReplaceOnNewImage", "replaces the machine that is being taken over, unless it runs the newest image; set it in a later deploy")
+		c.warn("ReplaceOnNewImage", "replaces the machine that is being taken over, "+
+			"unless it runs the newest image; set it in a later deploy")
 	}
 	if p.ReplaceOnUserDataChange {
-		b.warn("ReplaceOnUserDataChange", "replaces the machine that is being taken over, if its user data differs at all; set it in a later deploy")
+		c.warn("ReplaceOnUserDataChange", "replaces the machine that is being taken over, "+
+			"if its user data differs at all; set it in a later deploy")
 	}
 	return from
 }

@@ -57,7 +57,8 @@ func LookupBurstableType(name string) (BurstableType, error) {
 		return BurstableType{}, err
 	}
 	if t.Spec == nil {
-		return BurstableType{}, fmt.Errorf("%q is newer than the catalogue, so its figures are not known; see AWS's EC2 user guide", t.Name)
+		return BurstableType{}, fmt.Errorf("%q is newer than the catalogue, so its figures are not known; "+
+			"see AWS's EC2 user guide", t.Name)
 	}
 	return burstableType(t), nil
 }
@@ -92,33 +93,40 @@ func MaxMonthlySurplusUSD(instanceType string, system OperatingSystem) (float64,
 	return t.MaxMonthlySurplusUSD(image.windows)
 }
 
-func (b *instanceBuilder) setType() {
-	name := strings.TrimSpace(b.p.InstanceType)
-	switch {
-	case name == "":
-		b.problem("InstanceType", `is required; choose a type of a T family, such as "t4g.nano" or "t3.micro"`)
-	case looksPrivate(name): // reported already, and not to be shown
-	case tf.HasToken(name):
-		if strings.TrimSpace(string(b.p.CPUCredits)) == "" {
-			b.problem("CPUCredits", `is required, since InstanceType is a token and the default depends on the family; use "standard" or "unlimited"`)
-		}
-		// On any other type the provider drops the credit mode without a word.
-		b.require(tf.Exprf(`can(regex("^t([2-9]|[1-9][0-9])", %s))`, name),
-			"InstanceType is not burstable; use a type of a T family from t2 on, in lower case, such as t3.micro.")
-	default:
-		var err error
-		if b.typ, err = burst.Parse(name); err != nil {
-			b.problem("InstanceType", "%v", err)
-		} else {
-			name = b.typ.Name
-		}
-	}
+type typeSpec struct {
+	burst.Type // only Name is set if the type is a token or bad
+	credits    CPUCredits
+}
 
-	mode := CPUCredits(strings.TrimSpace(string(b.p.CPUCredits)))
-	if !tf.HasToken(string(mode)) {
-		mode = cmp.Or(choose(b.core, "CPUCredits", mode, CreditsStandard, CreditsUnlimited), CPUCredits(b.typ.DefaultMode))
+func checkType(c *checker, p BurstableInstanceProps) (t typeSpec) {
+	switch t.Name = strings.TrimSpace(p.InstanceType); {
+	case t.Name == "":
+		c.problem("InstanceType", `is required; choose a type of a T family, such as "t4g.nano" or "t3.micro"`)
+	case looksPrivate(t.Name): // reported already, and not to be shown
+	case tf.HasToken(t.Name):
+		if isBlank(p.CPUCredits) {
+			c.problem("CPUCredits", "is required, since InstanceType is a token and the default depends on the family; "+
+				`use "standard" or "unlimited"`)
+		}
+	default:
+		if parsed, err := burst.Parse(t.Name); err != nil {
+			c.problem("InstanceType", "%v", err)
+		} else {
+			t.Type = parsed
+		}
 	}
-	b.out.credits = mode
-	b.body["instance_type"] = name
-	b.body["credit_specification"] = tf.Block{"cpu_credits": string(mode)}
+	t.credits = chooseOrToken(c, "CPUCredits", p.CPUCredits, CreditsStandard, CreditsUnlimited)
+	t.credits = cmp.Or(t.credits, CPUCredits(t.DefaultMode))
+	return t
+}
+
+func (i *BurstableInstance) declareType(m *machine) {
+	t := i.spec.typ
+	m.body["instance_type"] = t.Name
+	m.body["credit_specification"] = tf.Block{"cpu_credits": t.credits}
+	if tf.HasToken(t.Name) {
+		// On any other type the provider drops the credit mode without a word.
+		m.Lifecycle.Require(tf.Exprf(`can(regex("^t([2-9]|[1-9][0-9])", %s))`, t.Name),
+			"InstanceType is not burstable; use a type of a T family from t2 on, in lower case, such as t3.micro.")
+	}
 }

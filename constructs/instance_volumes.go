@@ -75,141 +75,169 @@ var (
 	dataDevice = regexp.MustCompile(`^(?:/dev/sd|(?:/dev/)?xvd)([b-z]|[a-d][a-z])$`)
 )
 
-func (b *instanceBuilder) setRootVolume() {
-	root := b.p.RootVolume
-	body := b.checkDisk("RootVolume", "volume_", []string{"gp3", "gp2", "io1", "io2", "standard"}, DataVolume{
+// diskSpec is what root and data volumes share.
+type diskSpec struct {
+	kind, kmsKey              string
+	sizeGiB, iops, throughput int
+	encrypted                 bool
+	tags                      map[string]string // its own, without the machine's
+}
+
+type volumeSpec struct {
+	diskSpec
+	name, device, snapshot string
+	finalSnapshot          bool
+}
+
+func checkRootVolume(c *checker, p BurstableInstanceProps) diskSpec {
+	root := p.RootVolume
+	return checkDisk(c, "RootVolume", []string{"gp3", "gp2", "io1", "io2", "standard"}, p.Tags, DataVolume{
 		SizeGiB: root.SizeGiB, Type: root.Type, IOPS: root.IOPS, ThroughputMiBps: root.ThroughputMiBps,
 		Encryption: root.Encryption, KMSKeyARN: root.KMSKeyARN, Tags: root.Tags,
 	})
-	body["delete_on_termination"] = !root.KeepOnTermination
-	b.body["root_block_device"] = body // its tags are here, as volume_tags would retag the data volumes too
 }
 
-// checkDisk returns the arguments that root and data volumes share. The two name size and type differently.
-func (b *instanceBuilder) checkDisk(field, prefix string, types []string, v DataVolume) tf.Block {
-	kind := cmp.Or(strings.TrimSpace(v.Type), "gp3")
-	if !tf.HasToken(kind) {
-		kind = choose(b.core, field+".Type", kind, types...)
-	}
+func checkDisk(c *checker, field string, types []string, machineTags map[string]string, v DataVolume) diskSpec {
+	kind := chooseOrToken(c, field+".Type", cmp.Or(strings.TrimSpace(v.Type), "gp3"), types...)
 	known, provisioned := slices.Contains(types, kind), kind == "io1" || kind == "io2"
 	switch {
 	case v.SizeGiB < 0:
-		b.problem(field+".SizeGiB", "%d is negative; give a size in GiB", v.SizeGiB)
+		c.problem(field+".SizeGiB", "%d is negative; give a size in GiB", v.SizeGiB)
 	case v.SizeGiB > 0 && v.SizeGiB < 125 && (kind == "st1" || kind == "sc1"):
-		b.problem(field+".SizeGiB", "%d is too small for %s; use 125 or more, or gp3", v.SizeGiB, kind)
+		c.problem(field+".SizeGiB", "%d is too small for %s; use 125 or more, or gp3", v.SizeGiB, kind)
 	}
 	switch {
 	case provisioned && v.IOPS < 100:
-		b.problem(field+".IOPS", "%d is too few for %s; give 100 or more", v.IOPS, kind)
+		c.problem(field+".IOPS", "%d is too few for %s; give 100 or more", v.IOPS, kind)
 	case v.IOPS == 0 || provisioned || !known:
 	case kind != "gp3":
-		b.problem(field+".IOPS", "%d cannot be set on %s; leave it out, or use gp3", v.IOPS, kind)
+		c.problem(field+".IOPS", "%d cannot be set on %s; leave it out, or use gp3", v.IOPS, kind)
 	case v.IOPS < 3000:
-		b.problem(field+".IOPS", "%d is below the 3,000 that gp3 always has; leave it out, or give more", v.IOPS)
+		c.problem(field+".IOPS", "%d is below the 3,000 that gp3 always has; leave it out, or give more", v.IOPS)
 	}
 	switch {
 	case v.ThroughputMiBps == 0 || !known:
 	case kind != "gp3":
-		b.problem(field+".ThroughputMiBps", "%d cannot be set on %s; leave it out, or use gp3", v.ThroughputMiBps, kind)
+		c.problem(field+".ThroughputMiBps", "%d cannot be set on %s; leave it out, or use gp3", v.ThroughputMiBps, kind)
 	case v.ThroughputMiBps < 125:
-		b.problem(field+".ThroughputMiBps", "%d is below the 125 that gp3 always has; leave it out, or give more", v.ThroughputMiBps)
+		c.problem(field+".ThroughputMiBps", "%d is below the 125 that gp3 always has; leave it out, or give more",
+			v.ThroughputMiBps)
 	}
 
-	body := tf.Block{prefix + "type": kind}
-	body.Set(prefix+"size", v.SizeGiB)
-	body.Set("iops", v.IOPS)
-	body.Set("throughput", v.ThroughputMiBps)
+	s := diskSpec{
+		kind: kind, sizeGiB: v.SizeGiB, iops: v.IOPS, throughput: v.ThroughputMiBps,
+		encrypted: choose(c, field+".Encryption", v.Encryption, Encrypted, Unencrypted) != Unencrypted,
+		kmsKey: c.form(field+".KMSKeyARN", v.KMSKeyARN, kmsKeyARN, "a key's ARN, and an id or an alias would replace "+
+			"the volume at every deploy; write it like arn:aws:kms:eu-west-1:123456789012:key/ID"),
+		tags: c.tags(field+".Tags", v.Tags),
+	}
+	if s.kmsKey != "" && !s.encrypted {
+		c.problem(field+".KMSKeyARN", "%s is set on a volume that is Unencrypted; leave one of the two out",
+			show(s.kmsKey))
+	}
+	if all := len(mergeTags(machineTags, v.Tags)); all > maxTags && max(len(machineTags), len(v.Tags)) <= maxTags {
+		c.problem(field+".Tags", "make %d tags with the machine's, and AWS allows %d; drop some", all, maxTags)
+	}
+	return s
+}
 
+func checkDataVolumes(c *checker, p BurstableInstanceProps) (volumes []volumeSpec) {
+	if len(p.DataVolumes) > 0 && isBlank(p.SubnetID+p.AvailabilityZone) {
+		c.problem("DataVolumes", "cannot leave their zone, and AWS may launch a replacement in any; "+
+			"set SubnetID or AvailabilityZone")
+	}
+	slots := map[string]string{}
+	for _, name := range childNames(c, "DataVolumes", p.DataVolumes) {
+		v, field := p.DataVolumes[name], fmt.Sprintf("DataVolumes[%q]", name)
+		s := volumeSpec{
+			diskSpec: checkDisk(c, field, []string{"gp3", "gp2", "io1", "io2", "st1", "sc1", "standard"}, p.Tags, v),
+			name:     name, device: lower(v.Device), finalSnapshot: !v.SkipFinalSnapshot,
+			snapshot: c.id(field+".SnapshotID", v.SnapshotID, "snap", "a snapshot"),
+		}
+		switch m := dataDevice.FindStringSubmatch(s.device); {
+		case tf.HasToken(s.device):
+		case m == nil:
+			c.problem(field+".Device", `%s is not a device for a data volume; use one of "/dev/sdf" to "/dev/sdz", `+
+				`or on Windows "xvdf" to "xvdz"`, show(s.device))
+		case slots[m[1]] != "":
+			c.problem(field+".Device", "%q is the slot of the volume %q; give each volume a letter of its own",
+				s.device, slots[m[1]])
+		default:
+			slots[m[1]] = name
+		}
+		if s.sizeGiB == 0 && s.snapshot == "" {
+			c.problem(field+".SizeGiB", "is required; give a size, or a SnapshotID to take it from")
+		}
+		volumes = append(volumes, s)
+	}
+	return volumes
+}
+
+func mergeTags(first, second map[string]string) map[string]string {
+	tags := map[string]string{}
+	maps.Copy(tags, first)
+	maps.Copy(tags, second)
+	return tags
+}
+
+// body returns the disk's arguments. A root volume has a prefix on the names of its size and its type.
+func (s diskSpec) body(prefix string, machineTags map[string]string) tf.Block {
+	body := tf.Block{prefix + "type": s.kind}
+	body.Set(prefix+"size", s.sizeGiB)
+	body.Set("iops", s.iops)
+	body.Set("throughput", s.throughput)
 	// Never false: in an account that encrypts by default, that would plan a replacement for ever.
-	encrypted := choose(b.core, field+".Encryption", v.Encryption, Encrypted, Unencrypted) != Unencrypted
-	body.Set("encrypted", encrypted)
-	key := b.checkForm(field+".KMSKeyARN", v.KMSKeyARN, kmsKeyARN,
-		"a key's ARN, and an id or an alias would replace the volume at every deploy; write it like arn:aws:kms:eu-west-1:123456789012:key/ID")
-	if key != "" && !encrypted {
-		b.problem(field+".KMSKeyARN", "%s is set on a volume that is Unencrypted; leave one of the two out", show(key))
-	}
-	body.Set("kms_key_id", key)
-
-	tags, own := map[string]string{}, b.checkTags(field+".Tags", v.Tags)
-	maps.Copy(tags, b.p.Tags)
-	maps.Copy(tags, own)
-	if len(tags) > maxTags && len(b.p.Tags) <= maxTags && len(v.Tags) <= maxTags {
-		b.problem(field+".Tags", "make %d tags with the machine's, and AWS allows %d; drop some", len(tags), maxTags)
-	}
-	body.Set("tags", tags)
-	if len(b.p.Tags) > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(own)), tf.IsMapToken) {
-		body["tags"] = tf.Exprf("merge(%s, %s)", b.p.Tags, own)
+	body.Set("encrypted", s.encrypted)
+	body.Set("kms_key_id", s.kmsKey)
+	body.Set("tags", mergeTags(machineTags, s.tags))
+	if len(machineTags) > 0 && slices.ContainsFunc(sortedKeys(s.tags), tf.IsMapToken) {
+		body["tags"] = tf.Exprf("merge(%s, %s)", machineTags, s.tags)
 	}
 	return body
 }
 
-// addVolumes declares the data volumes, and returns the device of each by name.
-func (b *instanceBuilder) addVolumes() map[string]string {
-	if len(b.p.DataVolumes) > 0 && b.p.SubnetID == "" && b.p.AvailabilityZone == "" {
-		b.problem("DataVolumes", "cannot leave their zone, and AWS may launch a replacement in any; set SubnetID or AvailabilityZone")
-	}
-	b.out.volumes = map[string]*tf.Resource{}
-	devices, slots := map[string]string{}, map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(b.p.DataVolumes)) {
-		if !b.checkName("DataVolumes", name) {
-			continue
-		}
-		v, field := b.p.DataVolumes[name], fmt.Sprintf("DataVolumes[%q]", name)
-		device := strings.TrimSpace(v.Device)
-		if !tf.HasToken(device) {
-			device = strings.ToLower(device)
-			if m := dataDevice.FindStringSubmatch(device); m == nil {
-				b.problem(field+".Device", `%s is not a device for a data volume; use one of "/dev/sdf" to "/dev/sdz", or on Windows "xvdf" to "xvdz"`, show(device))
-			} else if other := slots[m[1]]; other != "" {
-				b.problem(field+".Device", "%q is the slot of the volume %q; give each volume a letter of its own", device, other)
-			} else {
-				slots[m[1]] = name
-			}
-		}
-		devices[name] = device
-		b.out.volumes[name] = b.addVolume(name, field, v)
-	}
-	return devices
+func (i *BurstableInstance) declareRootVolume(m *machine) {
+	body := i.spec.root.body("volume_", i.spec.tags)
+	body["delete_on_termination"] = !i.spec.keepRoot
+	m.body["root_block_device"] = body // its tags are here, as volume_tags would retag the data volumes too
 }
 
-func (b *instanceBuilder) addVolume(name, field string, v DataVolume) *tf.Resource {
-	body := b.checkDisk(field, "", []string{"gp3", "gp2", "io1", "io2", "st1", "sc1", "standard"}, v)
-	snapshot := b.checkID(field+".SnapshotID", v.SnapshotID, "snap", "a snapshot")
-	if v.SizeGiB == 0 && snapshot == "" {
-		b.problem(field+".SizeGiB", "is required; give a size, or a SnapshotID to take it from")
+func (i *BurstableInstance) declareDataVolumes() {
+	i.volumes = map[string]*tf.Resource{}
+	for _, v := range i.spec.volumes {
+		body := v.body("", i.spec.tags)
+		body.Set("snapshot_id", v.snapshot)
+		body["final_snapshot"] = v.finalSnapshot
+		i.volumes[v.name] = i.core.declare("Volume-"+v.name, tf.Config{
+			Type: "aws_ebs_volume",
+			// The zone of a machine that is being replaced is unknown, which would replace the volume too.
+			Lifecycle: tf.Lifecycle{IgnoreChanges: []string{"availability_zone"}, PreventDestroy: i.spec.protected},
+			Body: func() tf.Block {
+				body["availability_zone"] = i.core.main.Attr("availability_zone")
+				return body
+			},
+		})
 	}
-	body.Set("snapshot_id", snapshot)
-	body["final_snapshot"] = !v.SkipFinalSnapshot
-	return b.add("Volume-"+name, tf.Config{
-		Type: "aws_ebs_volume",
-		// The zone of a machine that is being replaced is unknown, which would replace the volume too.
-		Lifecycle: tf.Lifecycle{IgnoreChanges: []string{"availability_zone"}, PreventDestroy: b.p.Protected},
-		Body: func() tf.Block {
-			body["availability_zone"] = b.out.instance.Attr("availability_zone")
-			return body
-		},
-	})
 }
 
-func (b *instanceBuilder) attachVolume(name, device string, restart *tf.Resource) *tf.Resource {
-	volume, instance := b.out.volumes[name], b.out.instance
-	// Through restart, since naming the two here would fix their logical ids before the user can override them.
-	sameZone := tf.Exprf("%s.volumes[%s].zone == %s.zone", restart.Attr("input"), name, restart.Attr("input"))
-	return b.add("Attachment-"+name, tf.Config{
+func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource) *tf.Resource {
+	config := tf.Config{
 		Type:      "aws_volume_attachment",
 		DependsOn: []cdktf.ITerraformDependable{restart},
-		Lifecycle: tf.Lifecycle{Preconditions: []tf.Condition{{
-			Holds:   sameZone,
-			Message: "The data volume " + name + " cannot follow the machine to another zone. Keep the machine's zone, or snapshot the volume and add it under a new name with SnapshotID.",
-		}}},
 		Body: func() tf.Block {
 			return tf.Block{
-				"device_name": device,
-				"volume_id":   volume.Attr("id"),
-				"instance_id": instance.Attr("id"),
+				"device_name": v.device,
+				"volume_id":   i.volumes[v.name].Attr("id"),
+				"instance_id": i.core.main.Attr("id"),
 				// Detaching a mounted volume from a running machine hangs, or loses writes.
 				"stop_instance_before_detaching": true,
 			}
 		},
+	}
+	sameZone := tf.Later(func() tf.Expr {
+		return tf.Exprf("%s.volumes[%s].zone == %[1]s.zone", restart.Attr("input"), v.name)
 	})
+	config.Lifecycle.Require(sameZone, "The data volume "+v.name+" cannot follow the machine to another zone. "+
+		"Keep the machine's zone, or snapshot the volume and add it under a new name with SnapshotID.")
+	return i.core.declare("Attachment-"+v.name, config)
 }

@@ -1,6 +1,9 @@
 package constructs
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/internal/tf"
@@ -21,55 +24,38 @@ func (p *Problem) Error() string { return p.Path + ": " + p.Field + ": " + p.Mes
 
 // report collects what is wrong in one stack. It holds each finding once, so checks may run repeatedly.
 type report struct {
-	problems []Problem
-	warnings []Problem
-	notes    []Problem
-	seen     map[Problem]bool
-	// checks judge constructs together, when all have been declared.
-	checks []func()
+	problems, warnings, notes []Problem
+	seen                      map[Problem]bool
 }
 
-func reportOf(stack *tf.Stack) *report {
-	return tf.Shared(stack, func() *report {
-		r := &report{seen: map[Problem]bool{}}
-		stack.Validate(func() (messages []string) {
-			r.runChecks()
-			for _, p := range r.problems {
-				messages = append(messages, p.Error())
-			}
-			return messages
-		})
-		return r
-	})
-}
-
-func (r *report) runChecks() {
-	for _, check := range r.checks {
-		check()
+// add also puts a warning or a note on the construct, which is how the cdktf command gets to show it.
+func (r *report) add(level GuardLevel, on Construct, p Problem) {
+	if r.seen[p] {
+		return
 	}
-}
-
-func (r *report) addProblem(p Problem) {
-	if !r.seen[p] {
-		r.seen[p] = true
+	r.seen[p] = true
+	switch level {
+	case GuardError:
 		r.problems = append(r.problems, p)
-	}
-}
-
-// addWarning also annotates the construct, which is how the cdktf command gets to show the warning.
-func (r *report) addWarning(on Construct, p Problem) {
-	if !r.seen[p] {
-		r.seen[p] = true
+	case GuardWarning:
 		r.warnings = append(r.warnings, p)
 		cdktf.Annotations_Of(on).AddWarning(new(p.Field + ": " + p.Message))
-	}
-}
-
-// addNote is addWarning at the level below.
-func (r *report) addNote(on Construct, p Problem) {
-	if !r.seen[p] {
-		r.seen[p] = true
+	case GuardInfo:
 		r.notes = append(r.notes, p)
 		cdktf.Annotations_Of(on).AddInfo(new(p.Field + ": " + p.Message))
 	}
+}
+
+// show quotes a value for a message, cut short if it is long. Text that may be a private key, pasted into
+// the wrong field, is not shown at all.
+func show(value string) string {
+	const limit = 100
+	if strings.Contains(value, "PRIVATE KEY") || looksPrivate(value) {
+		return "a private key"
+	}
+	value = tf.WithoutTokens(value, "<token>")
+	if runes := []rune(value[:min(len(value), 4*limit+4)]); len(runes) > limit {
+		return fmt.Sprintf("%q...", string(runes[:limit]))
+	}
+	return fmt.Sprintf("%q", value)
 }

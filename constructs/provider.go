@@ -1,12 +1,14 @@
 package constructs
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/steady/steady/internal/account"
 	"github.com/steady/steady/internal/tf"
 )
 
@@ -34,111 +36,146 @@ type AWSProviderProps struct {
 // AWSProvider is the AWS provider, for stacks that use no provider bindings. It is a cdktf.TerraformProvider.
 type AWSProvider struct {
 	cdktf.TerraformProvider
-	alias       string
-	body        tf.Block
-	defaultTags map[string]string
-}
-
-// providers is what the AWSProviders of a stack have declared.
-type providers struct {
-	byAlias map[string]*core
-	version string
-}
-
-func providersOf(stack *tf.Stack) *providers {
-	return tf.Shared(stack, func() *providers { return &providers{byAlias: map[string]*core{}} })
+	core *core
+	spec AWSProviderProps
 }
 
 // NewAWSProvider adds an AWS provider to a stack.
 func NewAWSProvider(scope Construct, id string, props *AWSProviderProps) *AWSProvider {
-	p := orZero(props)
-	provider := &AWSProvider{alias: strings.TrimSpace(p.Alias), body: tf.Block{}}
-	c := newCore(provider, scope)
-	all := providersOf(c.stack)
+	spec, found := checkAWSProvider(orZero(props))
+	p, stack := &AWSProvider{spec: spec}, stackOf(scope)
 
 	// Of the constraints in a stack cdktf keeps the last, so ours must not follow one of the user's.
 	metadata := &cdktf.TerraformProviderGeneratorMetadata{ProviderName: new("aws")}
-	version := strings.TrimSpace(p.Version)
-	if version != "" {
-		metadata.ProviderVersionConstraint = &version
-	} else if len(awsProviders(c.stack)) == 0 {
+	if spec.Version != "" {
+		metadata.ProviderVersionConstraint = &spec.Version
+	} else if len(stack.awsProviders()) == 0 {
 		metadata.ProviderVersionConstraint = new(testedProviders)
 	}
-	cdktf.NewTerraformProvider_Override(provider, scope, &id, &cdktf.TerraformProviderConfig{
+	cdktf.NewTerraformProvider_Override(p, scope, &id, &cdktf.TerraformProviderConfig{
 		TerraformResourceType:      new("aws"),
 		TerraformProviderSource:    new("hashicorp/aws"),
 		TerraformGeneratorMetadata: metadata,
 	})
-
-	c.checkProps(p)
-	all.add(c, provider.alias, version)
-	provider.body.Set("region", c.checkRegion("Region", p.Region))
-	provider.body.Set("profile", strings.TrimSpace(p.Profile))
-	if role := strings.TrimSpace(p.AssumeRoleARN); role != "" {
-		if !tf.HasToken(role) && !roleARN.MatchString(role) {
-			c.problem("AssumeRoleARN", "%s is not a role's ARN; write it like arn:aws:iam::123456789012:role/deploy", show(role))
-		}
-		provider.body["assume_role"] = []tf.Block{{"role_arn": role}}
-	}
-	if len(p.DefaultTags) > 0 {
-		provider.defaultTags = c.checkTags("DefaultTags", p.DefaultTags)
-		provider.body["default_tags"] = []tf.Block{{"tags": provider.defaultTags}}
-	}
-	return provider
+	p.core = &core{self: p, stack: stack}
+	p.core.report(found)
+	stack.providers = append(stack.providers, p)
+	return p
 }
 
-var (
-	roleARN    = regexp.MustCompile(`^arn:[a-z-]+:iam::\d{12}:role/\S+$`)
-	regionCode = regexp.MustCompile(`^[a-z]{2,4}(-[a-z]+)+-\d+$`)
-)
+var roleARN = regexp.MustCompile(`^arn:[a-z-]+:iam::\d{12}:role/\S+$`)
 
-func (all *providers) add(c *core, alias, version string) {
-	switch first := all.byAlias[alias]; {
-	case alias != "" && !tf.IsIdentifier(alias):
-		c.problem("Alias", "%s is not a Terraform name; use letters, digits, _ and -, with a letter first", show(alias))
-	case first != nil:
-		c.problem("Alias", "%q is also that of %s; give each further provider an alias of its own", alias, first.path())
-	default:
-		all.byAlias[alias] = c
+func checkAWSProvider(p AWSProviderProps) (AWSProviderProps, *checker) {
+	c := &checker{}
+	c.everyString(p)
+	spec := AWSProviderProps{
+		Region:  c.region("Region", p.Region),
+		Alias:   strings.TrimSpace(p.Alias),
+		Profile: strings.TrimSpace(p.Profile),
+		AssumeRoleARN: c.form("AssumeRoleARN", p.AssumeRoleARN, roleARN,
+			"a role's ARN; write it like arn:aws:iam::123456789012:role/deploy"),
+		Version:     strings.TrimSpace(p.Version),
+		DefaultTags: c.tags("DefaultTags", p.DefaultTags),
 	}
-	switch {
-	case version == "":
-	case tf.HasToken(version):
+	if spec.Alias != "" && !tf.IsIdentifier(spec.Alias) {
+		c.problem("Alias", "%s is not a Terraform name; use letters, digits, _ and -, with a letter first",
+			show(spec.Alias))
+	}
+	if tf.HasToken(spec.Version) {
 		c.problem("Version", `is a token, but Terraform needs it before any variable; write it out, such as "~> 6.0"`)
-	case all.version != "" && all.version != version:
-		c.problem("Version", "%s differs from %s on another provider, and a stack has one version; set it once", show(version), show(all.version))
-	default:
-		all.version = version
 	}
+	return spec, c
+}
+
+func (p *AWSProvider) body() tf.Block {
+	body := tf.Block{}
+	body.Set("region", p.spec.Region)
+	body.Set("profile", p.spec.Profile)
+	if p.spec.AssumeRoleARN != "" {
+		body["assume_role"] = []tf.Block{{"role_arn": p.spec.AssumeRoleARN}}
+	}
+	if len(p.spec.DefaultTags) > 0 {
+		body["default_tags"] = []tf.Block{{"tags": p.spec.DefaultTags}}
+	}
+	return body
+}
+
+// checkProviders reports AWSProviders that clash, and constructs that were given another stack's provider.
+func (s *stackState) checkProviders() {
+	version := ""
+	for _, p := range s.providers {
+		if first := s.providerNamed(p.spec.Alias); first != p {
+			p.core.problem("Alias", "%q is also that of %s; give each further provider an alias of its own",
+				p.spec.Alias, first.core.path())
+		}
+		if version = cmp.Or(version, p.spec.Version); p.spec.Version != "" && p.spec.Version != version {
+			p.core.problem("Version", "%s differs from %s on another provider, and a stack has one version; "+
+				"set it once", show(p.spec.Version), show(version))
+		}
+	}
+	for _, c := range s.constructs {
+		for _, given := range c.providers {
+			// cdktf writes only its alias, which would pick a provider of this stack.
+			if stackOf(given.provider) != s {
+				c.problem(given.field, "is %s, which is in another stack; declare a provider in this one",
+					*given.provider.Node().Path())
+			}
+		}
+	}
+}
+
+// providerNamed returns the first AWSProvider with an alias, or nil.
+func (s *stackState) providerNamed(alias string) *AWSProvider {
+	for _, p := range s.providers {
+		if p.spec.Alias == alias {
+			return p
+		}
+	}
+	return nil
+}
+
+// ownProvider returns the provider that a Provider prop stands for, or nil if that is not an AWSProvider.
+func (s *stackState) ownProvider(given cdktf.TerraformProvider) *AWSProvider {
+	if given == nil {
+		return s.providerNamed("")
+	}
+	own, _ := given.(*AWSProvider)
+	return own
 }
 
 // awsProviders returns the stack's AWS providers, ours and those of any bindings.
-func awsProviders(stack *tf.Stack) []cdktf.TerraformProvider {
-	return slices.DeleteFunc(*stack.Construct.AllProviders(), func(p cdktf.TerraformProvider) bool { return *p.TerraformResourceType() != "aws" })
+func (s *stackState) awsProviders() []cdktf.TerraformProvider {
+	return slices.DeleteFunc(*s.Construct.AllProviders(), func(p cdktf.TerraformProvider) bool {
+		return *p.TerraformResourceType() != "aws"
+	})
 }
 
-// checkRegion returns a region's code in lower case.
-func (c *core) checkRegion(field, region string) string {
-	region = strings.TrimSpace(region)
-	if region == "" || tf.HasToken(region) {
-		return region
+// accounts returns a function that names the account of a provider, or of the default one for nil.
+func (s *stackState) accounts() func(cdktf.TerraformProvider) string {
+	names := map[cdktf.TerraformProvider]string{nil: account.Of(nil)}
+	for _, provider := range s.awsProviders() {
+		if provider.Alias() == nil {
+			names[nil] = account.Of(tf.ProviderSettings(provider))
+		}
 	}
-	if !regionCode.MatchString(strings.ToLower(region)) {
-		c.problem(field, `%s is not a region's code; write it like "eu-west-1"`, show(region))
+	return func(provider cdktf.TerraformProvider) string {
+		if names[provider] == "" {
+			names[provider] = account.Of(tf.ProviderSettings(provider))
+		}
+		return names[provider]
 	}
-	return strings.ToLower(region)
 }
 
 // Alias returns the provider's alias, or nil for the default provider.
 func (p *AWSProvider) Alias() *string {
-	if p.alias == "" {
+	if p.spec.Alias == "" {
 		return nil
 	}
-	return new(p.alias)
+	return new(p.spec.Alias)
 }
 
 // SynthesizeAttributes is called by cdktf.
-func (p *AWSProvider) SynthesizeAttributes() *map[string]any { return new(p.body.JSON()) }
+func (p *AWSProvider) SynthesizeAttributes() *map[string]any { return new(p.body().JSON()) }
 
 // SynthesizeHclAttributes is called by cdktf.
-func (p *AWSProvider) SynthesizeHclAttributes() *map[string]any { return new(p.body.HCL()) }
+func (p *AWSProvider) SynthesizeHclAttributes() *map[string]any { return new(p.body().HCL()) }

@@ -2,11 +2,9 @@ package constructs
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
@@ -32,26 +30,28 @@ type Block map[string]any
 // []cdktf.ITerraformDependable, and "lifecycle" a Block with create_before_destroy, prevent_destroy and
 // ignore_changes. The others have setters on the result.
 func NewResource(scope Construct, id, resourceType string, attributes map[string]any) Resource {
-	body := tf.Block{}
-	config := tf.Config{Type: strings.ToLower(strings.TrimSpace(resourceType)), Body: func() tf.Block { return body }}
-	faults := map[string]error{}
+	config, found := checkResource(resourceType, attributes)
+	stack := stackOf(scope)
+	resource := stack.NewResource(scope, id, config)
+	c := &core{self: resource, stack: stack}
+	c.report(found)
+	stack.resources = append(stack.resources, ownedResource{resource, c})
+	return resource
+}
+
+func checkResource(resourceType string, attributes map[string]any) (tf.Config, *checker) {
+	c, body := &checker{}, tf.Block{}
+	config := tf.Config{Type: lower(resourceType), Body: func() tf.Block { return body }}
 	if !tf.IsIdentifier(config.Type) {
-		faults["type"] = fmt.Errorf(`%s is not a resource type; write it like "aws_route53_zone"`, show(resourceType))
+		c.problem("type", `%s is not a resource type; write it like "aws_route53_zone"`, show(resourceType))
 		config.Type = "invalid"
 	}
-	for name, value := range attributes {
-		if err := setAttribute(&config, body, name, value); err != nil {
-			faults[name] = err
+	for _, name := range sortedKeys(attributes) {
+		if err := setAttribute(&config, body, name, attributes[name]); err != nil {
+			c.problem(name, "%v", err)
 		}
 	}
-
-	resource := tf.NewResource(scope, id, config)
-	c := newCore(resource, scope)
-	c.register(resource)
-	for _, name := range slices.Sorted(maps.Keys(faults)) {
-		c.problem(name, "%v", faults[name])
-	}
-	return resource
+	return config, c
 }
 
 func setAttribute(config *tf.Config, body tf.Block, name string, value any) (err error) {
@@ -71,10 +71,12 @@ func setAttribute(config *tf.Config, body tf.Block, name string, value any) (err
 	case "lifecycle":
 		config.Lifecycle, err = lifecycleOf(value)
 	case "count", "for_each", "connection", "provisioner":
-		return fmt.Errorf("is a meta-argument; set it on the result with SetCount, SetForEach, SetConnection or SetProvisioners")
+		return fmt.Errorf("is a meta-argument; " +
+			"set it on the result with SetCount, SetForEach, SetConnection or SetProvisioners")
 	default:
 		if !tf.IsIdentifier(name) {
-			return fmt.Errorf("%s is not an attribute's name; write it as the provider's documentation does", show(name))
+			return fmt.Errorf("%s is not an attribute's name; write it as the provider's documentation does",
+				show(name))
 		}
 		body[name], err = plainValue(value, 0)
 	}
@@ -99,7 +101,8 @@ func lifecycleOf(value any) (lifecycle tf.Lifecycle, err error) {
 		ok = ok && known
 	}
 	if !ok {
-		return tf.Lifecycle{}, fmt.Errorf("must be a Block of create_before_destroy (bool), prevent_destroy (bool) and ignore_changes ([]string); for more, call SetLifecycle on the result")
+		return tf.Lifecycle{}, fmt.Errorf("must be a Block of create_before_destroy (bool), prevent_destroy (bool) " +
+			"and ignore_changes ([]string); for more, call SetLifecycle on the result")
 	}
 	return lifecycle, nil
 }
@@ -132,7 +135,8 @@ func plainValue(value any, depth int) (any, error) {
 	case v.Kind() == reflect.Map && v.Type().Key().Kind() == reflect.String:
 		return plainMap(v, depth)
 	default:
-		return nil, fmt.Errorf("holds a %T, which Terraform has no value for; use a string, bool, number, token, slice, map or Block", value)
+		return nil, fmt.Errorf("holds a %T, which Terraform has no value for; "+
+			"use a string, bool, number, token, slice, map or Block", value)
 	}
 }
 

@@ -66,111 +66,111 @@ type ManagedSSHKeyProps struct {
 // back, and no edit of its form or comment reaches Terraform.
 type ManagedSSHKey struct {
 	Construct
-	core     *core
-	resource *tf.Resource
+	core *core
+	spec sshKeySpec
+	// local ends the names of the locals through which a token goes.
+	local string
+}
 
+// sshKeySpec is a [ManagedSSHKeyProps] that has been checked.
+type sshKeySpec struct {
+	commonSpec
 	user string
 	// token is the PublicKey if that holds a token. If not, key is set, unless there is a problem with it.
-	token string
-	key   sshkey.Key
+	token    string
+	key      sshkey.Key
+	status   KeyStatus
+	encoding KeyEncoding // zero if it was not given
 }
 
 // NewManagedSSHKey declares a key. The resource of a top-level construct "jane" is aws_iam_user_ssh_key.jane.
 func NewManagedSSHKey(scope Construct, id string, props *ManagedSSHKeyProps) *ManagedSSHKey {
-	p := orZero(props)
-	k := &ManagedSSHKey{}
-	c := newConstruct(k, scope, id)
-	k.core = c
-	c.checkProps(p, "PublicKey")
-
-	k.user = k.checkUser(p.UserName)
-	body := tf.Block{"username": k.user}
-	// Never create_before_destroy: IAM refuses a key that the user already has.
-	config := tf.Config{
-		Type:      "aws_iam_user_ssh_key",
-		Provider:  c.checkProvider("Provider", p.Provider),
-		DependsOn: c.checkDependsOn("DependsOn", p.DependsOn),
-		Body:      func() tf.Block { return body },
-	}
-
-	encoding := choose(c, "Encoding", p.Encoding, EncodingSSH, EncodingPEM)
-	if tf.HasToken(p.PublicKey) {
-		k.setTokenKey(body, &config.Lifecycle, p.PublicKey, encoding)
-	} else {
-		k.setKey(body, p.PublicKey, cmp.Or(encoding, EncodingSSH))
-	}
-	if tf.HasToken(string(p.Status)) {
-		setTokenKeyStatus(body, &config.Lifecycle, p.Status)
-	} else {
-		body["status"] = cmp.Or(choose(c, "Status", p.Status, KeyActive, KeyInactive), KeyActive)
-	}
-
-	k.resource = c.declare(mainID, config)
-	sshKeysOf(c).add(k, config.Provider)
-	k.takeOver(p, encoding)
+	spec, found := checkSSHKey(orZero(props))
+	k := &ManagedSSHKey{spec: spec}
+	k.core = newConstruct(k, scope, id, spec.commonSpec, found)
+	k.declare()
 	return k
+}
+
+func checkSSHKey(p ManagedSSHKeyProps) (sshKeySpec, *checker) {
+	c := &checker{}
+	c.everyString(p, "PublicKey")
+	s := sshKeySpec{
+		user:     checkUserName(c, p.UserName),
+		status:   cmp.Or(chooseOrToken(c, "Status", p.Status, KeyActive, KeyInactive), KeyActive),
+		encoding: choose(c, "Encoding", p.Encoding, EncodingSSH, EncodingPEM),
+	}
+	var err error
+	if tf.HasToken(p.PublicKey) {
+		s.token = p.PublicKey
+	} else if s.key, err = sshkey.ParseForIAM(p.PublicKey); err != nil {
+		c.problem("PublicKey", "%v", err)
+	}
+	s.commonSpec = c.common(p.Provider, p.DependsOn, checkSSHKeyOrigin(c, p, s))
+	return s, c
+}
+
+func (k *ManagedSSHKey) declare() {
+	s := k.spec
+	body := tf.Block{"username": s.user, "status": s.status, "encoding": cmp.Or(s.encoding, EncodingSSH)}
+	// Never create_before_destroy: IAM refuses a key that the user already has.
+	config := tf.Config{Type: s.origin.resourceType, Body: func() tf.Block { return body }}
+	switch {
+	case s.token != "":
+		k.declareTokenKey(body, &config.Lifecycle)
+	case s.encoding == EncodingPEM:
+		body["public_key"] = s.key.PEM()
+	default:
+		body["public_key"] = s.key.SSH()
+	}
+	if tf.HasToken(string(s.status)) {
+		k.declareTokenStatus(body, &config.Lifecycle)
+	}
+	k.core.declareMain(mainID, config)
+	k.core.declareOrigin()
+	k.core.stack.sshKeys = append(k.core.stack.sshKeys, k)
 }
 
 var (
 	iamUserName = regexp.MustCompile(`^[\w+=,.@-]{1,64}$`)
-	sshKeyID    = regexp.MustCompile(`^APKA\w{16,124}$`)
+	sshKeyID    = regexp.MustCompile(`(?i)^APKA\w{16,124}$`)
 )
 
-// checkUser returns nothing for a bad name, which may be a private key in the wrong field.
-func (k *ManagedSSHKey) checkUser(name string) string {
-	name = strings.TrimSpace(name)
-	switch {
+// checkUserName returns nothing for a bad name, which may be a private key in the wrong field.
+func checkUserName(c *checker, name string) string {
+	switch name = strings.TrimSpace(name); {
 	case name == "":
-		k.core.problem("UserName", "is empty; give the name of the IAM user who gets the key")
+		c.problem("UserName", "is empty; give the name of the IAM user who gets the key")
 	case strings.HasPrefix(name, "arn:"):
-		k.core.problem("UserName", "%s is an ARN; give only the name after its last slash", show(name))
+		c.problem("UserName", "%s is an ARN; give only the name after its last slash", show(name))
 	case tf.HasToken(name) && !sshkey.IsPrivate(name), iamUserName.MatchString(name):
 		return name
 	default:
-		k.core.problem("UserName", "%s is not an IAM user's name; use 1 to 64 letters, digits and _+=,.@-", show(name))
+		c.problem("UserName", "%s is not an IAM user's name; use 1 to 64 letters, digits and _+=,.@-", show(name))
 	}
 	return ""
 }
 
-func (k *ManagedSSHKey) setKey(body tf.Block, text string, encoding KeyEncoding) {
-	var err error
-	if k.key, err = sshkey.ParseForIAM(text); err != nil {
-		k.core.problem("PublicKey", "%v", err)
-	}
-	body["encoding"], body["public_key"] = encoding, k.key.SSH()
-	if encoding == EncodingPEM {
-		body["public_key"] = k.key.PEM()
-	}
-}
-
-func (k *ManagedSSHKey) takeOver(p ManagedSSHKeyProps, encoding KeyEncoding) {
-	c, id := k.core, strings.TrimSpace(p.ImportID)
+func checkSSHKeyOrigin(c *checker, p ManagedSSHKeyProps, s sshKeySpec) origin {
 	// A synth cannot see the key as it is now.
-	if id != "" || strings.TrimSpace(p.MovedFrom) != "" {
-		if strings.TrimSpace(string(p.Status)) == "" {
+	if !isBlank(p.ImportID + p.MovedFrom) {
+		if isBlank(p.Status) {
 			c.problem("Status", `must be set when taking a key over, or an inactive key would be made active; `+
 				`give the status that it has now, "Active" or "Inactive"`)
 		}
-		if strings.TrimSpace(string(p.Encoding)) == "" {
+		if isBlank(p.Encoding) {
 			c.problem("Encoding", `must be set when taking a key over, because a change of it replaces the key; `+
 				`give the one that terraform state show prints, "SSH" or "PEM", or either for a key that is in no state`)
 		}
 	}
-
-	from := origin{movedFrom: p.MovedFrom, renamedFrom: p.RenamedFrom, importField: "ImportID"}
-	switch upper := strings.ToUpper(id); {
-	case id == "":
-	case tf.HasToken(id):
-		from.importID = k.user + ":" + id + ":" + string(encoding)
-	case sshKeyID.MatchString(upper):
-		from.importID = k.user + ":" + upper + ":" + string(encoding)
-		// The provider's id for one key varies with the encoding and with how the user is given.
-		if ledgerOf(c.stack).claims[from.importID] == nil {
-			c.claim("ImportID", upper)
-		}
-	default:
-		c.problem("ImportID", "%s is not an SSH key's id; give only the SSHPublicKeyId that "+
-			"aws iam list-ssh-public-keys prints, such as APKAEIBAERJR2EXAMPLE", show(id))
+	o := origin{resourceType: "aws_iam_user_ssh_key", movedFrom: p.MovedFrom, renamedFrom: p.RenamedFrom}
+	id := c.form("ImportID", p.ImportID, sshKeyID, "an SSH key's id; give only the SSHPublicKeyId that "+
+		"aws iam list-ssh-public-keys prints, such as APKAEIBAERJR2EXAMPLE")
+	if !tf.HasToken(id) {
+		id = strings.ToUpper(id)
 	}
-	c.takeOver(k.resource, from)
+	if id != "" {
+		o.importField, o.imported, o.importID = "ImportID", id, s.user+":"+id+":"+string(s.encoding)
+	}
+	return o
 }

@@ -45,6 +45,11 @@ func TestSSHKeyTwiceForOneUser(t *testing.T) {
 		"another profile": {func(stack cdktf.TerraformStack, _, b *sshKeyProps) {
 			b.Provider = provider(stack, constructs.AWSProviderProps{Profile: "staging"})
 		}, false},
+		"two roles of one account": {func(stack cdktf.TerraformStack, a, b *sshKeyProps) {
+			const role = "arn:aws:iam::222222222222:role/"
+			a.Provider = constructs.NewAWSProvider(stack, "a", &constructs.AWSProviderProps{Alias: "a", AssumeRoleARN: role + "a"})
+			b.Provider = provider(stack, constructs.AWSProviderProps{AssumeRoleARN: role + "b"})
+		}, true},
 		"another account by override": {func(stack cdktf.TerraformStack, _, b *sshKeyProps) {
 			b.Provider = provider(stack, constructs.AWSProviderProps{})
 			b.Provider.AddOverride(new("profile"), "staging")

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
-
-	"github.com/steady/steady/internal/tf"
 )
 
 // Synth synthesizes app. It returns every [Problem] of every stack, joined with any error of cdktf's
@@ -28,8 +26,8 @@ func Synth(app cdktf.App) error {
 func synth(app cdktf.App) []error {
 	defer printWarnings(app)
 	attachGuards(app)
-	for _, stack := range tf.StacksOf(app) {
-		reportOf(stack).runChecks()
+	for _, stack := range stacks[app.Node()] {
+		stack.finish()
 	}
 	if problems := problemsOf(app); problems != nil {
 		return problems
@@ -51,8 +49,8 @@ func synth(app cdktf.App) []error {
 }
 
 func problemsOf(app cdktf.App) (problems []error) {
-	for _, stack := range tf.StacksOf(app) {
-		for _, p := range reportOf(stack).problems {
+	for _, stack := range stacks[app.Node()] {
+		for _, p := range stack.report.problems {
 			problems = append(problems, &p)
 		}
 	}
@@ -94,8 +92,8 @@ func printWarnings(app cdktf.App) {
 	if os.Getenv("CDKTF_OUTDIR") != "" { // set by the cdktf command
 		return
 	}
-	for _, stack := range tf.StacksOf(app) {
-		printFindings(reportOf(stack).warnings, reportOf(stack).notes)
+	for _, stack := range stacks[app.Node()] {
+		printFindings(stack.report.warnings, stack.report.notes)
 	}
 }
 

@@ -7,102 +7,148 @@ import (
 	"github.com/steady/steady/internal/tf"
 )
 
-// origin says where a construct's resources were before it. At most one field may be set.
+// origin says where a construct's resources were before it.
 type origin struct {
-	// movedFrom is a Terraform address.
-	movedFrom string
-	// importID is the provider's import id, and importField the prop that it was made from.
-	importID, importField string
+	// resourceType is that of the construct's main resource, and movedFrom its old Terraform address.
+	resourceType, movedFrom string
+	// imported is the id of the object to import, as given in importField. importID is the provider's id for it.
+	importField, imported, importID string
 	// renamedFrom is a construct path.
 	renamedFrom string
+	// forgotten holds the addresses to drop from state, with all their instances, leaving what they made in place.
+	// Several constructs may forget one resource: it can hold the records of several certificates.
+	forgotten []string
 }
 
-// takeOver emits the blocks that bring existing resources to the construct. Call it after the last declare.
-func (c *core) takeOver(main *tf.Resource, o origin) {
+func (c *checker) origin(o origin) origin {
 	var given []string
-	if from := strings.TrimSpace(o.movedFrom); from != "" {
+	if o.movedFrom = strings.TrimSpace(o.movedFrom); o.movedFrom != "" {
 		given = append(given, "MovedFrom")
-		if c.checkAddress("MovedFrom", from, main.Type()) {
-			c.move("MovedFrom", from, main)
+		if !c.address("MovedFrom", o.movedFrom, o.resourceType) {
+			o.movedFrom = ""
 		}
 	}
 	if o.importID != "" {
 		given = append(given, o.importField)
-		c.claim(o.importField, o.importID)
-		c.stack.Emit(func(b *tf.Blocks) { b.Imported[main.Address()] = o.importID })
 	}
-	if path := strings.TrimSpace(o.renamedFrom); path != "" {
+	if o.renamedFrom = strings.TrimSpace(o.renamedFrom); o.renamedFrom != "" {
 		given = append(given, "RenamedFrom")
-		c.rename(path)
+		if resourceType, _ := tf.TypeOf(o.renamedFrom); strings.HasPrefix(resourceType, "aws_") {
+			c.problem("RenamedFrom", `%s is a Terraform address; give the construct's old path, such as "web", `+
+				"or use MovedFrom", show(o.renamedFrom))
+		}
 	}
 	if len(given) > 1 {
-		c.problem(given[1], "is set together with %s, but a resource comes from one place; keep the one that says where it is now", given[0])
+		c.problem(given[1], "is set together with %s, but a resource comes from one place; "+
+			"keep the one that says where it is now", given[0])
 	}
+	return o
 }
 
-// forget drops a resource from state, with all its instances, and leaves what it made in place. Several
-// constructs may forget one resource: it can hold the records of several certificates.
-func (c *core) forget(field, address, resourceType string) {
-	if !c.checkAddress(field, address, resourceType) {
-		return
-	}
-	whole := tf.WithoutKeys(address) // a removed block takes no keys
-	c.stack.Emit(func(b *tf.Blocks) {
-		// Terraform refuses to forget what is still declared, and there is no need to: it stays managed.
-		if ledgerOf(c.stack).owners()[whole] == nil {
-			b.Forgotten[whole] = true
-		}
-	})
-}
-
-func (c *core) checkAddress(field, address, want string) bool {
-	switch got, ok := tf.TypeOf(address); {
-	case !ok:
-		c.problem(field, "%s is not the address of a resource; copy it from `terraform state list`, where it looks like %s.main or module.app.%[2]s.this[0]", show(address), want)
-	case got != want:
+// address reports whether address is that of a resource of the type want.
+func (c *checker) address(field, address, want string) bool {
+	got, ok := tf.TypeOf(address)
+	if !ok {
+		c.problem(field, "%s is not the address of a resource; copy it from `terraform state list`, "+
+			"where it looks like %s.main or module.app.%[2]s.this[0]", show(address), want)
+	} else if got != want {
 		c.problem(field, "%s is the address of an %s; give that of the %s", show(address), got, want)
-	default:
-		return true
 	}
-	return false
+	return got == want
 }
 
-func (c *core) rename(path string) {
-	// The path may be written as cdktf prints it, with the stack's in front.
-	ids := strings.Split(strings.Trim(strings.TrimPrefix(strings.TrimPrefix(path, "/"), c.stack.Path()+"/"), "/"), "/")
-	switch resourceType, isAddress := tf.TypeOf(path); {
-	case tf.HasToken(path) || slices.Contains(ids, "") || !slices.ContainsFunc(ids, func(id string) bool { return id != mainID }):
-		c.problem("RenamedFrom", `%s is not a construct's path; give its old ids from the stack down, such as "web" or "frontend/web"`, show(path))
-	case isAddress && strings.HasPrefix(resourceType, "aws_"):
-		c.problem("RenamedFrom", `%s is a Terraform address; give the construct's old path, such as "web", or use MovedFrom`, show(path))
-	default:
-		for _, child := range c.children {
-			from := child.resource.Type() + "." + c.stack.LogicalID(append(ids, child.id)...)
-			c.move("RenamedFrom", from, child.resource)
-		}
+// declareOrigin is a constructor's last step.
+func (c *core) declareOrigin() {
+	if o := c.origin; o.movedFrom+o.importID+o.renamedFrom != "" {
+		c.stack.needBlocks()
 	}
 }
 
-func (c *core) move(field, from string, to *tf.Resource) {
-	c.claim(field, from)
-	c.atSynth(func() {
-		if owner := ledgerOf(c.stack).owners()[from]; owner != nil && from != to.Address() {
-			c.problem(field, "%s is still declared, by %s; Terraform cannot move it until that construct has another id", show(from), owner.path())
+// takeOver adds the blocks that bring existing resources to the constructs. owners has the construct at each address.
+func (s *stackState) takeOver(blocks *tf.Blocks, owners map[string]*core) {
+	claims := map[string]*core{}
+	for _, c := range s.constructs {
+		claim := func(field, what string) {
+			if first := claims[what]; first != nil {
+				c.problem(field, "%s is already taken over by %s; name it once", show(what), first.path())
+			} else {
+				claims[what] = c
+			}
 		}
-	})
-	c.stack.Emit(func(b *tf.Blocks) {
-		if from != to.Address() { // Terraform refuses a move to the same place
-			b.Moved[from] = to.Address()
+		move := func(field, from string, to *tf.Resource) {
+			claim(field, from)
+			switch {
+			case from == to.Address(): // Terraform refuses a move to the same place
+			case owners[from] != nil:
+				c.problem(field, "%s is still declared, by %s; Terraform cannot move it until that construct "+
+					"has another id", show(from), owners[from].path())
+			default:
+				blocks.Moved[from] = to.Address()
+			}
 		}
-	})
+
+		o := c.origin
+		if o.movedFrom != "" {
+			move("MovedFrom", o.movedFrom, c.main)
+		}
+		if o.importID != "" {
+			claim(o.importField, o.imported)
+			blocks.Imported[c.main.Address()] = o.importID
+		}
+		if ids := c.oldIDs(); ids != nil {
+			for _, child := range c.children {
+				name := s.LogicalID(s.Construct, append(ids, child.id)...)
+				move("RenamedFrom", child.resource.Type()+"."+name, child.resource)
+			}
+		}
+		for _, address := range o.forgotten {
+			// Terraform refuses to forget what is still declared, and there is no need to: it stays managed.
+			if whole := tf.WithoutKeys(address); owners[whole] == nil { // a removed block takes no keys
+				blocks.Forgotten[whole] = true
+			}
+		}
+	}
+	s.moveOverridden(blocks.Moved, owners)
 }
 
-// claim records that c takes over an address or an id.
-func (c *core) claim(field, what string) {
-	claims := ledgerOf(c.stack).claims
-	if first := claims[what]; first != nil {
-		c.problem(field, "%s is already taken over by %s; name it once", show(what), first.path())
-		return
+// oldIDs returns the construct ids in RenamedFrom. That may be written as cdktf prints it, with the stack's in front.
+func (c *core) oldIDs() []string {
+	path := c.origin.renamedFrom
+	if path == "" {
+		return nil
 	}
-	claims[what] = c
+	below := strings.TrimPrefix(strings.TrimPrefix(path, "/"), c.stack.Path()+"/")
+	ids := strings.Split(strings.Trim(below, "/"), "/")
+	named := slices.ContainsFunc(ids, func(id string) bool { return id != mainID })
+	if tf.HasToken(path) || slices.Contains(ids, "") || !named {
+		c.problem("RenamedFrom", "%s is not a construct's path; give its old ids from the stack down, "+
+			`such as "web" or "frontend/web"`, show(path))
+		return nil
+	}
+	return ids
+}
+
+// moveIfOverridden is for a resource on which the first release would from now on ignore OverrideLogicalId.
+// A stack that calls it may have the resource in state at its default address.
+func (s *stackState) moveIfOverridden(r *tf.Resource) {
+	r.OnOverride = func() {
+		s.overridden = append(s.overridden, r)
+		s.needBlocks()
+	}
+}
+
+func (s *stackState) moveOverridden(moved map[string]string, owners map[string]*core) {
+	for _, r := range s.overridden {
+		old := r.DefaultAddress()
+		if owners[old] != nil || moved[old] != "" {
+			continue
+		}
+		// Terraform takes only one move to an address, so any other goes by way of the old one.
+		for from, to := range moved {
+			if to == r.Address() {
+				moved[from] = old
+			}
+		}
+		moved[old] = r.Address()
+	}
 }

@@ -13,8 +13,8 @@ type DataSource struct {
 }
 
 // NewDataSource declares a data source.
-func NewDataSource(scope constructs.Construct, id string, config Config) *DataSource {
-	d := &DataSource{config: config, name: name{position: position{scope, id}}}
+func (s *Stack) NewDataSource(scope constructs.Construct, id string, config Config) *DataSource {
+	d := &DataSource{config: config, name: name{stack: s, ids: s.idsBelow(scope, id)}}
 	cdktf.NewTerraformDataSource_Override(d, scope, &id, config.native())
 	return d
 }

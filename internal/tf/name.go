@@ -12,38 +12,19 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 )
 
-// position is where a construct was added to the tree.
-type position struct {
-	scope constructs.Construct
-	id    string
-}
-
-// positions holds those of the constructs that [NewConstruct] made.
-var positions = map[constructs.Construct]position{}
-
-// NewConstruct adds self to the tree. self points to a struct that embeds a nil Construct.
-func NewConstruct(self, scope constructs.Construct, id string) {
-	constructs.NewConstruct_Override(self, scope, &id)
-	positions[self] = position{scope, id}
-	byScope[self] = StackOf(scope)
-}
-
 // name is an element's logical id. Asking cdktf for it would be a fifth of a large synth's calls across the
 // bridge, so in the ordinary case it is worked out here.
 type name struct {
-	position
+	stack      *Stack
+	ids        []string
 	overridden bool
 	fixed      string
 }
 
 // get fixes the name of the element, and returns it.
 func (n *name) get(element cdktf.TerraformElement) string {
-	if n.fixed != "" {
-		return n.fixed
-	}
-	// A stack of the user's own type may have its own AllocateLogicalId.
-	if stack := StackOf(n.scope); !n.overridden && isCDKTFs(stack.Construct) {
-		n.fixed = ordinaryName(n.idsIn(stack))
+	if n.fixed == "" && !n.overridden {
+		n.fixed = n.stack.ordinaryName(n.ids)
 	}
 	if n.fixed == "" {
 		n.fixed = *element.FriendlyUniqueId()
@@ -60,36 +41,39 @@ func (n *name) override(element cdktf.TerraformElement, id *string) {
 	element.OverrideLogicalId(id)
 }
 
-func isCDKTFs(stack cdktf.TerraformStack) bool {
-	return reflect.Indirect(reflect.ValueOf(stack)).Type().PkgPath() == reflect.TypeFor[cdktf.TerraformStack]().PkgPath()
+// idsBelow returns the construct ids from the stack down to scope, followed by more.
+func (s *Stack) idsBelow(scope constructs.Construct, more ...string) []string {
+	if _, ok := s.ids[scope]; !ok {
+		s.ids[scope] = strings.Split(strings.TrimPrefix(*scope.Node().Path(), s.Path()), "/")[1:]
+	}
+	return slices.Concat(s.ids[scope], more)
 }
 
-// idsIn returns the construct ids from the stack down.
-func (p position) idsIn(stack *Stack) []string {
-	if parent, ok := positions[p.scope]; ok {
-		return append(parent.idsIn(stack), p.id)
+// LogicalID returns the name that the stack would give a resource at a path of construct ids below scope.
+func (s *Stack) LogicalID(scope constructs.Construct, path ...string) string {
+	ids := s.idsBelow(scope, path...)
+	if name := s.ordinaryName(ids); name != "" {
+		return name
 	}
-	if p.scope == stack.Construct {
-		return []string{p.id}
+	// A tree apart from the app, so that nothing is added to it. cdktf leaves "Default" out of names.
+	var leaf constructs.Construct = constructs.NewRootConstruct(new("Default"))
+	for _, id := range ids {
+		leaf = constructs.NewConstruct(leaf, &id)
 	}
-	paths := *Shared(stack, func() *scopePaths { return &scopePaths{} })
-	if _, ok := paths[p.scope]; !ok {
-		paths[p.scope] = strings.TrimPrefix(*p.scope.Node().Path(), stack.Path())
-	}
-	return append(strings.Split(paths[p.scope], "/")[1:], p.id)
+	return *s.Construct.GetLogicalId(leaf.Node())
 }
-
-// scopePaths holds the paths of the user's constructs, without the stack's in front.
-type scopePaths map[constructs.Construct]string
 
 var ordinaryID = regexp.MustCompile(`^[\w-]+$`)
 
 // ordinaryName returns the name that cdktf's makeUniqueId gives, or "" if that would have to clean or cut it.
-func ordinaryName(ids []string) string {
+func (s *Stack) ordinaryName(ids []string) string {
 	const longest = 240
-	ids = slices.DeleteFunc(ids, func(id string) bool { return id == "Default" })
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "Default" })
 	path := strings.Join(ids, "/")
-	if len(ids) == 0 || len(path) > longest || slices.ContainsFunc(ids, func(id string) bool { return !ordinaryID.MatchString(id) }) {
+	odd := slices.ContainsFunc(ids, func(id string) bool { return !ordinaryID.MatchString(id) })
+	// A stack of the user's own type may have its own AllocateLogicalId.
+	pkg := reflect.Indirect(reflect.ValueOf(s.Construct)).Type().PkgPath()
+	if len(ids) == 0 || len(path) > longest || odd || pkg != reflect.TypeFor[cdktf.TerraformStack]().PkgPath() {
 		return ""
 	}
 	if len(ids) == 1 {

@@ -29,19 +29,21 @@ func TestAddressIsTheOneThatCDKTFWrites(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func() string { return ids[random.IntN(len(ids))] }
 	for range 80 {
-		var scope constructs.Construct = cdktf.NewTerraformStack(constructs.NewConstruct(namingApp(t), new("stage")), new("stack"))
+		stack := NewStack(cdktf.NewTerraformStack(constructs.NewConstruct(namingApp(t), new("stage")), new("stack")))
+		var scope constructs.Construct = stack.Construct
 		for range random.IntN(4) {
 			if id := pick(); random.IntN(2) == 0 {
 				scope = constructs.NewConstruct(scope, &id)
 			} else {
 				ours := &group{}
-				NewConstruct(ours, scope, id)
+				stack.NewConstruct(ours, scope, id)
 				scope = ours
 			}
 		}
 		for _, id := range []string{"web", "Resource", "a/b"} {
-			r := NewResource(scope, id, Config{Type: "thing"})
+			r := stack.NewResource(scope, id, Config{Type: "thing"})
 			wantAddress(t, r, *r.FriendlyUniqueId())
+			wantAddress(t, r, stack.LogicalID(scope, id))
 		}
 	}
 }
@@ -53,12 +55,12 @@ func (*stackWithOwnNames) AllocateLogicalId(any) *string { return new("own") }
 func TestAddressFollowsAStacksOwnNames(t *testing.T) {
 	stack := &stackWithOwnNames{}
 	cdktf.NewTerraformStack_Override(stack, namingApp(t), new("stack"))
-	wantAddress(t, NewResource(constructs.NewConstruct(stack, new("group")), "web", Config{Type: "thing"}), "own")
+	wantAddress(t, NewStack(stack).NewResource(constructs.NewConstruct(stack, new("group")), "web", Config{Type: "thing"}), "own")
 }
 
 func TestOverrideLogicalIdCountsUntilTheAddressIsUsed(t *testing.T) {
 	stack := cdktf.NewTerraformStack(namingApp(t), new("stack"))
-	add := func(id string) *Resource { return NewResource(stack, id, Config{Type: "thing"}) }
+	add := func(id string) *Resource { return NewStack(stack).NewResource(stack, id, Config{Type: "thing"}) }
 
 	found := add("found")
 	stack.Node().FindChild(new("found")).(cdktf.TerraformElement).OverrideLogicalId(new("legacy"))

@@ -19,26 +19,30 @@ type resolution struct {
 	wired bool
 }
 
-type resolver struct {
-	cdktf.ITokenResolver
-	done map[resolution]string
-}
-
 func (s *Stack) resolve(what resolution) (code string) {
 	if !HasToken(what.text) {
 		return what.text
 	}
-	r := Shared(s, func() *resolver {
-		return &resolver{cdktf.NewDefaultTokenResolver(cdktf.NewStringConcat()), map[resolution]string{}}
-	})
-	if code, ok := r.done[what]; ok {
+	if code, ok := s.resolved[what]; ok {
 		return code
 	}
 	defer func() {
 		if recover() != nil { // cdktf reports such a token when it writes the stack
 			code = what.text
 		}
-		r.done[what] = code
+		s.resolved[what] = code
 	}()
-	return fmt.Sprint(cdktf.Tokenization_Resolve(what.text, &cdktf.ResolveOptions{Scope: s.Construct, Resolver: r.ITokenResolver, Preparing: &what.wired}))
+	if s.resolver == nil {
+		s.resolver = cdktf.NewDefaultTokenResolver(cdktf.NewStringConcat())
+	}
+	options := &cdktf.ResolveOptions{Scope: s.Construct, Resolver: s.resolver, Preparing: &what.wired}
+	return fmt.Sprint(cdktf.Tokenization_Resolve(what.text, options))
 }
+
+// Later returns an expression that is worked out during the synth, for where [Config.Body] does not reach,
+// such as a condition. It costs three calls across the jsii bridge.
+func Later(expr func() Expr) Expr { return Expr(*cdktf.Lazy_StringValue(&producer{expr}, nil)) }
+
+type producer struct{ expr func() Expr }
+
+func (p *producer) Produce(cdktf.IResolveContext) *string { return new(string(p.expr())) }

@@ -29,7 +29,7 @@ type Lifecycle struct {
 	CreateBeforeDestroy bool
 	PreventDestroy      bool
 	IgnoreChanges       []string
-	ReplaceTriggeredBy  []string
+	ReplaceTriggeredBy  []*Resource
 	Preconditions       []Condition
 	Postconditions      []Condition
 }
@@ -38,6 +38,21 @@ type Lifecycle struct {
 type Condition struct {
 	Holds   Expr
 	Message any
+}
+
+// Require adds a precondition.
+func (l *Lifecycle) Require(holds Expr, message string) {
+	l.Preconditions = append(l.Preconditions, Condition{holds, message})
+}
+
+// Ignore leaves arguments out of the plan of an existing resource. A new one still gets them.
+func (l *Lifecycle) Ignore(arguments ...string) {
+	l.IgnoreChanges = append(l.IgnoreChanges, arguments...)
+}
+
+// ReplaceWith has the resource replaced whenever trigger is updated or replaced.
+func (l *Lifecycle) ReplaceWith(trigger *Resource) {
+	l.ReplaceTriggeredBy = append(l.ReplaceTriggeredBy, trigger)
 }
 
 func (l Lifecycle) eachKind(visit func(kind string, conditions []Condition)) {
@@ -58,13 +73,16 @@ type Provisioner struct {
 // Resource is a managed resource.
 type Resource struct {
 	cdktf.TerraformResource
+	// OnOverride, if set, is called by OverrideLogicalId.
+	OnOverride func()
+
 	config Config
 	name   name
 }
 
 // NewResource declares a resource.
-func NewResource(scope constructs.Construct, id string, config Config) *Resource {
-	r := &Resource{config: config, name: name{position: position{scope, id}}}
+func (s *Stack) NewResource(scope constructs.Construct, id string, config Config) *Resource {
+	r := &Resource{config: config, name: name{stack: s, ids: s.idsBelow(scope, id)}}
 	cdktf.NewTerraformResource_Override(r, scope, &id, config.native())
 
 	// cdktf deletes meta-arguments from what SynthesizeAttributes returns, so those that its config
@@ -96,7 +114,7 @@ func (c Config) native() *cdktf.TerraformResourceConfig {
 	}
 	if strings.HasPrefix(c.Type, "aws_") {
 		// With this, cdktf reports a stack that has no AWS provider.
-		native.TerraformGeneratorMetadata = &cdktf.TerraformProviderGeneratorMetadata{ProviderName: jsii.String("aws")}
+		native.TerraformGeneratorMetadata = &cdktf.TerraformProviderGeneratorMetadata{ProviderName: new("aws")}
 	}
 	if len(c.DependsOn) > 0 {
 		native.DependsOn = &c.DependsOn
@@ -115,17 +133,23 @@ func (l Lifecycle) native() *cdktf.TerraformResourceLifecycle {
 	if len(l.IgnoreChanges) > 0 {
 		native.IgnoreChanges = jsii.Strings(l.IgnoreChanges...)
 	}
-	if len(l.ReplaceTriggeredBy) > 0 {
-		var triggers []any
-		for _, trigger := range l.ReplaceTriggeredBy {
-			triggers = append(triggers, trigger)
-		}
-		native.ReplaceTriggeredBy = &triggers
-	}
-	if native == (cdktf.TerraformResourceLifecycle{}) {
+	// The triggers come with the body, and cdktf drops them from it unless it has a lifecycle to merge them with.
+	if native == (cdktf.TerraformResourceLifecycle{}) && len(l.ReplaceTriggeredBy) == 0 {
 		return nil
 	}
 	return &native
+}
+
+// withTriggers adds replace_triggered_by to a rendered body, by when the names of the triggers are final.
+func (l Lifecycle) withTriggers(body map[string]any) *map[string]any {
+	var addresses []string
+	for _, trigger := range l.ReplaceTriggeredBy {
+		addresses = append(addresses, trigger.Address())
+	}
+	if addresses != nil {
+		body["lifecycle"] = map[string]any{"replace_triggered_by": addresses}
+	}
+	return &body
 }
 
 func (c Config) provisioners(render func(Block) map[string]any) []any {
@@ -139,11 +163,22 @@ func (c Config) provisioners(render func(Block) map[string]any) []any {
 // Type returns the resource's type.
 func (r *Resource) Type() string { return r.config.Type }
 
-// Address returns the resource's address in its stack. After the first call, OverrideLogicalId has no effect.
+// Address returns the resource's address in its stack. Call it only during the synth, as from [Config.Body] or
+// [Later]: after the first call, OverrideLogicalId has no effect.
 func (r *Resource) Address() string { return r.config.Type + "." + r.name.get(r.TerraformResource) }
 
+// DefaultAddress returns the address that the resource would have without OverrideLogicalId.
+func (r *Resource) DefaultAddress() string {
+	return r.config.Type + "." + *r.name.stack.Construct.GetLogicalId(r.TerraformResource)
+}
+
 // OverrideLogicalId replaces the name that the resource's path gives it.
-func (r *Resource) OverrideLogicalId(id *string) { r.name.override(r.TerraformResource, id) }
+func (r *Resource) OverrideLogicalId(id *string) {
+	r.name.override(r.TerraformResource, id)
+	if r.OnOverride != nil {
+		r.OnOverride()
+	}
+}
 
 // Attr returns an expression for an attribute, for use in the same stack. It calls [Resource.Address].
 func (r *Resource) Attr(attribute string) Expr { return Expr(r.Address() + "." + attribute) }
@@ -152,10 +187,14 @@ func (r *Resource) Attr(attribute string) Expr { return Expr(r.Address() + "." +
 func (r *Resource) Ref(attribute string) *string { return r.GetStringAttribute(&attribute) }
 
 // SynthesizeAttributes is called by cdktf.
-func (r *Resource) SynthesizeAttributes() *map[string]any { return new(r.config.Body().JSON()) }
+func (r *Resource) SynthesizeAttributes() *map[string]any {
+	return r.config.Lifecycle.withTriggers(r.config.Body().JSON())
+}
 
 // SynthesizeHclAttributes is called by cdktf.
-func (r *Resource) SynthesizeHclAttributes() *map[string]any { return new(r.config.Body().HCL()) }
+func (r *Resource) SynthesizeHclAttributes() *map[string]any {
+	return r.config.Lifecycle.withTriggers(r.config.Body().HCL())
+}
 
 // ToHclTerraform is called by cdktf. It mends the meta-arguments, which cdktf passes on in their JSON form.
 func (r *Resource) ToHclTerraform() any {
@@ -181,7 +220,9 @@ func (r *Resource) ToHclTerraform() any {
 		body["connection"] = r.config.Connection.HCL()
 	}
 	if len(r.config.Provisioners) > 0 {
-		body["provisioner"] = r.config.provisioners(func(b Block) map[string]any { return map[string]any{"value": b.HCL()} })
+		body["provisioner"] = r.config.provisioners(func(b Block) map[string]any {
+			return map[string]any{"value": b.HCL()}
+		})
 	}
 	return fragment
 }

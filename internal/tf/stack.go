@@ -1,58 +1,43 @@
 package tf
 
 import (
-	"reflect"
-
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 )
 
-// Stack is what the library keeps for one cdktf stack.
+// Stack declares elements in one cdktf stack. It keeps what it has learned, to save calls across the jsii bridge.
 type Stack struct {
 	Construct cdktf.TerraformStack
-	node      constructs.Node
-	app       constructs.Node
-	path      string
-	shared    map[reflect.Type]any
-	top       *TopLevel
+	Node      constructs.Node
+
+	path     string
+	ids      map[constructs.Construct][]string // from the stack down
+	resolver cdktf.ITokenResolver
+	resolved map[resolution]string
+	top      *TopLevel
 }
 
-// jsii may give several Go values for one construct, but only one for its node. Like jsii's own tables,
-// these last as long as the process and are for one goroutine at a time.
-var (
-	byScope = map[constructs.IConstruct]*Stack{}
-	byNode  = map[constructs.Node]*Stack{}
-	byApp   = map[constructs.Node][]*Stack{}
-)
-
-// StackOf returns the stack that scope is in. Like cdktf, it panics if there is none.
-func StackOf(scope constructs.IConstruct) *Stack {
-	if s, ok := byScope[scope]; ok {
-		return s
+// NewStack wraps a stack. Make only one for each.
+func NewStack(stack cdktf.TerraformStack) *Stack {
+	return &Stack{
+		Construct: stack,
+		Node:      stack.Node(),
+		ids:       map[constructs.Construct][]string{stack: nil},
+		resolved:  map[resolution]string{},
 	}
-	construct := cdktf.TerraformStack_Of(scope)
-	node := construct.Node()
-	s, ok := byNode[node]
-	if !ok {
-		s = &Stack{Construct: construct, node: node, app: node.Root().Node(), shared: map[reflect.Type]any{}}
-		byNode[node] = s
-		byApp[s.app] = append(byApp[s.app], s)
-	}
-	byScope[scope] = s
-	return s
 }
 
-// StacksOf returns those stacks of an app that [StackOf] has been asked for, in that order.
-func StacksOf(app cdktf.App) []*Stack { return byApp[app.Node()] }
-
-// InApp returns the stacks of the same app, as [StacksOf] does. They include s.
-func (s *Stack) InApp() []*Stack { return byApp[s.app] }
+// NewConstruct adds self to the tree. self points to a struct that embeds a nil Construct.
+func (s *Stack) NewConstruct(self, scope constructs.Construct, id string) {
+	constructs.NewConstruct_Override(self, scope, &id)
+	s.ids[self] = s.idsBelow(scope, id)
+}
 
 // Path returns the stack's construct path.
 func (s *Stack) Path() string {
 	if s.path == "" {
-		s.path = *s.node.Path()
+		s.path = *s.Node.Path()
 	}
 	return s.path
 }
@@ -60,28 +45,11 @@ func (s *Stack) Path() string {
 // JSON returns the stack as cdktf would write it now, in the types of encoding/json.
 func (s *Stack) JSON() map[string]any { return dig(unwrap(s.Construct.ToTerraform())) }
 
-// Shared returns the stack's one value of type T. The first call makes it with create.
-func Shared[T any](s *Stack, create func() *T) *T {
-	key := reflect.TypeFor[T]()
-	if _, ok := s.shared[key]; !ok {
-		s.shared[key] = create()
-	}
-	return s.shared[key].(*T)
+// Validate has cdktf call validate before it writes what is at node. Any message stops the synth.
+func Validate(node constructs.Node, validate func() []string) {
+	node.AddValidation(&validation{validate})
 }
-
-// Validate has cdktf call validate before it writes the stack. Any message stops the synth.
-func (s *Stack) Validate(validate func() []string) { s.node.AddValidation(&validation{validate}) }
 
 type validation struct{ run func() []string }
 
 func (v *validation) Validate() *[]*string { return jsii.Strings(v.run()...) }
-
-// LogicalID returns the name that the stack would give a resource at a path of construct ids below it.
-func (s *Stack) LogicalID(path ...string) string {
-	// A tree apart from the app, so that nothing is added to it. cdktf leaves "Default" out of names.
-	var leaf constructs.Construct = constructs.NewRootConstruct(jsii.String("Default"))
-	for _, id := range path {
-		leaf = constructs.NewConstruct(leaf, &id)
-	}
-	return *s.Construct.GetLogicalId(leaf.Node())
-}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 )
 
@@ -18,28 +17,25 @@ type Blocks struct {
 	Forgotten map[string]bool
 }
 
+// NewBlocks returns empty blocks, ready to be filled.
+func NewBlocks() *Blocks {
+	return &Blocks{map[string]any{}, map[string]string{}, map[string]string{}, map[string]bool{}}
+}
+
 // TopLevel is the element that emits a stack's [Blocks]. cdktf's own moves allow one a resource and run
 // terraform during the synth, and it has no removed blocks.
 type TopLevel struct {
 	cdktf.TerraformElement
-	sources []func(*Blocks)
+	collect func() *Blocks
 }
 
-// Emit has add called during the synth, more than once, to add to the stack's blocks.
-func (s *Stack) Emit(add func(*Blocks)) {
+// Emit has the stack write the blocks that collect returns. That is called during the synth, more than once.
+// Only a stack's first call of Emit counts.
+func (s *Stack) Emit(collect func() *Blocks) {
 	if s.top == nil {
-		s.top = &TopLevel{}
-		cdktf.NewTerraformElement_Override(s.top, s.Construct, jsii.String("@steady"), nil)
+		s.top = &TopLevel{collect: collect}
+		cdktf.NewTerraformElement_Override(s.top, s.Construct, new("@steady"), nil)
 	}
-	s.top.sources = append(s.top.sources, add)
-}
-
-func (t *TopLevel) collect() *Blocks {
-	b := &Blocks{Locals: map[string]any{}, Moved: map[string]string{}, Imported: map[string]string{}, Forgotten: map[string]bool{}}
-	for _, add := range t.sources {
-		add(b)
-	}
-	return b
 }
 
 // lists returns the moved and import blocks, under their keys in a stack's JSON.

@@ -75,7 +75,7 @@ func TestAwkwardTextEvaluatesToItself(t *testing.T) {
 	t.Parallel()
 	for _, form := range forms {
 		t.Run(form, func(t *testing.T) {
-			all := map[string]sample{}
+			all, blocks := map[string]sample{}, tf.NewBlocks()
 			body := synth(t, form, func(stack cdktf.TerraformStack) {
 				for i, s := range samples(stack) {
 					name := fmt.Sprint("s", i)
@@ -87,10 +87,9 @@ func TestAwkwardTextEvaluatesToItself(t *testing.T) {
 						"block": constructs.Block{"text": s.typed},
 					})
 					// The constructs also put text inside expressions.
-					tf.StackOf(stack).Emit(func(b *tf.Blocks) {
-						b.Locals[name] = tf.Exprf(`join("", %s)`, []string{s.typed, s.typed})
-					})
+					blocks.Locals[name] = tf.Exprf(`join("", %s)`, []string{s.typed, s.typed})
 				}
+				tf.NewStack(stack).Emit(func() *tf.Blocks { return blocks })
 			}).body(t)
 
 			resources, locals := blocksOf(t, body, "resource", 2), blocksOf(t, body, "locals", 0)[0].Body

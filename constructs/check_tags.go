@@ -20,15 +20,13 @@ const (
 // notPlainInTags matches what the services other than EC2 leave out of their pattern for tags.
 var notPlainInTags = regexp.MustCompile(`[^\pL\pZ\pN_.:/=+@-]`)
 
-// checkTags returns a copy of tags, so that the caller may go on to change its map.
-func (c *core) checkTags(field string, tags map[string]string) map[string]string {
+// tags returns a copy, so that the caller may go on to change its map.
+func (c *checker) tags(field string, tags map[string]string) map[string]string {
 	if len(tags) > maxTags {
 		c.problem(field, "has %d tags, and AWS allows %d; drop some", len(tags), maxTags)
 	}
-	for _, key := range slices.Sorted(maps.Keys(tags)) {
-		value := tags[key]
-		switch {
-		case tf.IsMapToken(key):
+	for _, key := range tagKeys(tags) {
+		switch value := tags[key]; {
 		case key == "":
 			c.problem(field, "the tag with the value %s has an empty key; name it", show(value))
 		case strings.HasPrefix(strings.ToLower(key), "aws:"):
@@ -36,12 +34,30 @@ func (c *core) checkTags(field string, tags map[string]string) map[string]string
 		case !utf8.ValidString(key) || !utf8.ValidString(value):
 			c.problem(field, "the tag %s is not valid UTF-8; convert it", show(key))
 		case knownLength(key) > maxTagKey:
-			c.problem(field, "the key %s has %d characters, and AWS allows %d; shorten it", show(key), knownLength(key), maxTagKey)
+			c.problem(field, "the key %s has %d characters, and AWS allows %d; shorten it",
+				show(key), knownLength(key), maxTagKey)
 		case knownLength(value) > maxTagValue:
-			c.problem(field, "the value of %s has %d characters, and AWS allows %d; shorten it", show(key), knownLength(value), maxTagValue)
+			c.problem(field, "the value of %s has %d characters, and AWS allows %d; shorten it",
+				show(key), knownLength(value), maxTagValue)
 		}
 	}
 	return maps.Clone(tags)
+}
+
+// plainTags is tags for the services that, unlike EC2, allow only some characters.
+func (c *checker) plainTags(field string, tags map[string]string) map[string]string {
+	for _, key := range tagKeys(tags) {
+		if notPlainInTags.MatchString(tf.WithoutTokens(key+tags[key], "")) {
+			c.problem(field, "the tag %s = %s has a character that AWS refuses here; "+
+				"use letters, digits, spaces and _.:/=+-@", show(key), show(tags[key]))
+		}
+	}
+	return c.tags(field, tags)
+}
+
+// tagKeys returns the keys in order, less any that stands for a whole map.
+func tagKeys(tags map[string]string) []string {
+	return slices.DeleteFunc(sortedKeys(tags), tf.IsMapToken)
 }
 
 // knownLength counts the characters of s outside its tokens.

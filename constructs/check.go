@@ -1,0 +1,178 @@
+package constructs
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/tf"
+)
+
+// checker collects what is wrong with one construct's props. Its methods return a prop in its normal form, and
+// pass tokens through. Neither they nor their callers call cdktf.
+type checker struct {
+	problems, warnings []Problem // with no Path
+	providers          []providerProp
+}
+
+// providerProp is a provider that was given in a field. Only the synth can tell whether it is in the same stack.
+type providerProp struct {
+	field    string
+	provider cdktf.TerraformProvider
+}
+
+func (c *checker) problem(field, format string, args ...any) {
+	c.problems = append(c.problems, Problem{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+func (c *checker) warn(field, format string, args ...any) {
+	c.warnings = append(c.warnings, Problem{Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// form drops outer spaces, and reports a value that is not empty and does not match. The message goes on after
+// "VALUE is not".
+func (c *checker) form(field, value string, form *regexp.Regexp, message string) string {
+	value = strings.TrimSpace(value)
+	if value != "" && !tf.HasToken(value) && !form.MatchString(value) {
+		c.problem(field, "%s is not %s", show(value), message)
+	}
+	return value
+}
+
+var (
+	ec2ID      = regexp.MustCompile(`^([a-z]+)-[0-9a-f]+$`)
+	childName  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	regionCode = regexp.MustCompile(`(?i)^[a-z]{2,4}(-[a-z]+)+-\d+$`)
+	actionARN  = regexp.MustCompile(`^arn:[a-z-]+:[a-z0-9-]+:\S+$`)
+)
+
+// id checks an EC2 id, such as subnet-0123456789abcdef0.
+func (c *checker) id(field, typed, prefix, noun string) string {
+	id := lower(typed)
+	if m := ec2ID.FindStringSubmatch(id); id != "" && !tf.HasToken(id) && (m == nil || m[1] != prefix) {
+		c.problem(field, "%s is not the id of %s; give one like %s-0123456789abcdef0",
+			show(strings.TrimSpace(typed)), noun, prefix)
+	}
+	return id
+}
+
+// childNames returns, in order, those keys of a map that can be part of a Terraform address.
+func childNames[V any](c *checker, field string, byName map[string]V) []string {
+	return slices.DeleteFunc(sortedKeys(byName), func(name string) bool {
+		bad := !childName.MatchString(name)
+		if bad {
+			c.problem(field, "the name %s cannot be part of a Terraform address; "+
+				"use 1 to 64 letters, digits, _ and -, and no token", show(name))
+		}
+		return bad
+	})
+}
+
+func (c *checker) region(field, region string) string {
+	return lower(c.form(field, region, regionCode, `a region's code; write it like "eu-west-1"`))
+}
+
+func (c *checker) alarmActions(field string, typed []string) (arns []string) {
+	const limit = 5
+	if len(typed) > limit {
+		c.problem(field, "has %d actions, and CloudWatch allows %d; subscribe the rest to one SNS topic",
+			len(typed), limit)
+	}
+	for _, arn := range typed {
+		if arn = strings.TrimSpace(arn); !tf.HasToken(arn) && !actionARN.MatchString(arn) {
+			c.problem(field, "%s is not an ARN; give one like arn:aws:sns:eu-west-1:123456789012:alerts", show(arn))
+		}
+		arns = append(arns, arn)
+	}
+	return arns
+}
+
+// common checks the props that every construct has.
+func (c *checker) common(p cdktf.TerraformProvider, dependsOn []cdktf.ITerraformDependable, from origin) commonSpec {
+	return commonSpec{c.provider("Provider", p), c.dependsOn("DependsOn", dependsOn), c.origin(from)}
+}
+
+// dependsOn returns the dependencies that are not nil.
+func (c *checker) dependsOn(field string, all []cdktf.ITerraformDependable) (usable []cdktf.ITerraformDependable) {
+	for i, dependency := range all {
+		if isNil(dependency) {
+			c.problem(field, "element %d is nil; declare the dependency first, or leave it out", i)
+		} else {
+			usable = append(usable, dependency)
+		}
+	}
+	return usable
+}
+
+// provider returns nil for a nil pointer.
+func (c *checker) provider(field string, provider cdktf.TerraformProvider) cdktf.TerraformProvider {
+	if !isNil(provider) {
+		c.providers = append(c.providers, providerProp{field, provider})
+		return provider
+	}
+	if provider != nil {
+		c.problem(field, "is a nil %T; declare the provider first, or leave the field out for the default one", provider)
+	}
+	return nil
+}
+
+// choose returns the option that value names in any letter case. It returns zero for zero, and
+// after reporting a problem.
+func choose[T ~string](c *checker, field string, value T, options ...T) T {
+	typed := strings.TrimSpace(string(value))
+	if typed == "" {
+		return ""
+	}
+	names := make([]string, len(options))
+	for i, option := range options {
+		if strings.EqualFold(typed, string(option)) {
+			return option
+		}
+		names[i] = fmt.Sprintf("%q", option)
+	}
+	if tf.HasToken(typed) {
+		c.problem(field, "is a token, but must be known at synth; use %s", strings.Join(names, " or "))
+	} else {
+		c.problem(field, "%s is not allowed; use %s", show(typed), strings.Join(names, " or "))
+	}
+	return ""
+}
+
+// chooseOrToken is choose for a prop that may be a token.
+func chooseOrToken[T ~string](c *checker, field string, value T, options ...T) T {
+	if tf.HasToken(string(value)) {
+		return T(strings.TrimSpace(string(value)))
+	}
+	return choose(c, field, value, options...)
+}
+
+// lower drops outer spaces, and puts text without tokens into lower case.
+func lower(text string) string {
+	if text = strings.TrimSpace(text); tf.HasToken(text) {
+		return text
+	}
+	return strings.ToLower(text)
+}
+
+func isBlank[T ~string](text T) bool { return strings.TrimSpace(string(text)) == "" }
+
+func isNil(value any) bool {
+	v := reflect.ValueOf(value)
+	return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
+// sortedKeys keeps the order of a map from reaching messages and cdktf.
+func sortedKeys[K ~string, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+
+// orZero lets nil props count as empty ones.
+func orZero[T any](props *T) (value T) {
+	if props != nil {
+		value = *props
+	}
+	return value
+}

@@ -1,0 +1,81 @@
+package constructs
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/steady/steady/internal/sshkey"
+	"github.com/steady/steady/internal/tf"
+)
+
+// everyString reports what is wrong in any string of any props: a token that stands for a list or a map, and a
+// private key. mayHoldKey names the fields that check for keys themselves, or whose text is the user's payload.
+func (c *checker) everyString(props any, mayHoldKey ...string) {
+	stringCheck{checker: c, mayHoldKey: mayHoldKey}.visit("", reflect.ValueOf(props), false)
+}
+
+type stringCheck struct {
+	*checker
+	mayHoldKey []string
+	exempt     bool // inside one of those fields
+}
+
+var thisPackage = reflect.TypeFor[checker]().PkgPath()
+
+func (p stringCheck) visit(field string, v reflect.Value, inList bool) {
+	p.exempt = p.exempt || slices.Contains(p.mayHoldKey, field)
+	switch v.Kind() {
+	case reflect.String:
+		p.checkString(field, v.String(), inList)
+	case reflect.Pointer, reflect.Interface:
+		p.visit(field, v.Elem(), false)
+	case reflect.Slice:
+		for i, item := range v.Seq2() {
+			if item.Kind() == reflect.String {
+				p.visit(field, item, true)
+			} else {
+				p.visit(fmt.Sprintf("%s[%d]", field, i.Int()), item, false)
+			}
+		}
+	case reflect.Map:
+		keys := v.MapKeys()
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			if item := v.MapIndex(key); item.Kind() == reflect.String {
+				p.visit(field, item, false)
+			} else {
+				p.visit(field+"["+show(key.String())+"]", item, false)
+			}
+		}
+	case reflect.Struct:
+		_, isConstruct := reflect.TypeAssert[Construct](reflect.New(v.Type()))
+		if isConstruct || v.Type().PkgPath() != thisPackage {
+			return
+		}
+		for i := range v.NumField() {
+			if item := v.Field(i); !item.IsZero() {
+				p.visit(strings.TrimPrefix(field+"."+v.Type().Field(i).Name, "."), item, false)
+			}
+		}
+	}
+}
+
+func (p stringCheck) checkString(field, text string, inList bool) {
+	const shortestKey = 43 // 32 bytes in base64
+	if tf.HasCollectionToken(text) && (!inList || !tf.IsListToken(text)) {
+		p.problem(field, "holds the token of a list or a map, and must be one string; "+
+			"take an element, as with cdktf.Fn_Element")
+	} else if len(text) >= shortestKey && !p.exempt && looksPrivate(text) {
+		p.problem(field, "holds a private key, which would be written into the synthesized stack; "+
+			"take it out, and replace the key if it has been committed")
+	}
+}
+
+// looksPrivate reads only the start of text, so that a huge value is still refused quickly.
+func looksPrivate(text string) bool { return sshkey.IsPrivate(text[:min(len(text), 16<<10)]) }
+
+// holdsPrivateKey is for the synth. A token can carry text of its own into the stack's file, as the argument of
+// a function does.
+func (s *stackState) holdsPrivateKey(token string) bool { return sshkey.IsPrivate(s.Identify(token)) }

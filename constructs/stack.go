@@ -1,0 +1,109 @@
+package constructs
+
+import (
+	"strings"
+
+	base "github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/tf"
+)
+
+// stackState is all that the library keeps for one stack. Its lists are in the order of declaration.
+type stackState struct {
+	*tf.Stack
+	app    base.Node
+	report report
+
+	constructs []*core
+	resources  []ownedResource
+	overridden []*tf.Resource // see moveIfOverridden
+
+	providers    []*AWSProvider
+	certificates []*ValidatedCertificate
+	zones        map[string]*sharedZone // by key
+	recordSets   map[string]*recordSet  // by suffix
+	instances    []*BurstableInstance
+	sshKeys      []*ManagedSSHKey
+	guards       stackGuards
+}
+
+type ownedResource struct {
+	*tf.Resource
+	owner *core
+}
+
+// finish is all that runs at synth, when every construct exists and every name is final. It reports what is
+// wrong with the constructs taken together, and returns the blocks that belong to no resource. It runs several
+// times, for [Synth], for validate and for each of cdktf's passes, so no step may keep anything but findings.
+func (s *stackState) finish() *tf.Blocks {
+	blocks := tf.NewBlocks()
+	owners := s.checkAddresses()
+	s.checkProviders()
+	s.checkCertificates()
+	s.checkInstances()
+	s.checkSSHKeys()
+	s.addCertificateLocals(blocks)
+	s.addSSHKeyLocals(blocks)
+	s.takeOver(blocks, owners)
+	return blocks
+}
+
+// validate is called by cdktf before it writes the stack, when it has wired the stacks together and run every aspect.
+func (s *stackState) validate() (messages []string) {
+	s.finish()
+	messages = s.runGuard()
+	for _, p := range s.report.problems {
+		messages = append(messages, p.Error())
+	}
+	return messages
+}
+
+// needBlocks has the stack write what finish returns. Whatever adds a local, a move or an import calls it.
+func (s *stackState) needBlocks() { s.Emit(s.finish) }
+
+// stacks leads from a scope or a stack's node to that one stack, and from an app's node to all of its stacks that
+// have a state. jsii may give several Go values for one construct, but only one for its node. Like jsii's own
+// tables, it lasts as long as the process and is for one goroutine at a time.
+var stacks = map[any][]*stackState{}
+
+// stackOf returns the stack that scope is in. Like cdktf, it panics if there is none.
+func stackOf(scope base.IConstruct) *stackState {
+	if stacks[scope] == nil {
+		s := &stackState{Stack: tf.NewStack(cdktf.TerraformStack_Of(scope))}
+		if stacks[s.Node] == nil {
+			s.app, s.report.seen = s.Node.Root().Node(), map[Problem]bool{}
+			s.zones, s.recordSets = map[string]*sharedZone{}, map[string]*recordSet{}
+			s.guards = stackGuards{map[string]placedGuard{}, map[guardedPath]bool{}, map[string]base.Node{}}
+			stacks[s.Node], stacks[s.app] = []*stackState{s}, append(stacks[s.app], s)
+			tf.Validate(s.Node, s.validate)
+		}
+		stacks[scope] = stacks[s.Node]
+	}
+	return stacks[scope][0]
+}
+
+// checkAddresses returns the construct at each address.
+//
+// cdktf makes a top-level name by dropping characters from the id, and merges resources whose names come
+// out the same, so that one of them would vanish from the stack. That is reported here.
+func (s *stackState) checkAddresses() (owners map[string]*core) {
+	owners = map[string]*core{}
+	for _, r := range s.resources {
+		address := r.Address()
+		switch _, name, _ := strings.Cut(address, "."); {
+		case strings.Contains(name, "TfToken"):
+			r.owner.problem("id", "or a parent's id holds a token, whose text changes from synth to synth, "+
+				"and with it the address; write the id out")
+		case !tf.IsIdentifier(name):
+			r.owner.problem("id", "gives the Terraform name %q, which must start with a letter or an underscore; "+
+				"choose another id", name)
+		case owners[address] != nil:
+			r.owner.problem("id", "gives the address %s, as does %s; make the ids differ in a letter, a digit, _ or -",
+				address, owners[address].path())
+		default:
+			owners[address] = r.owner
+		}
+	}
+	return owners
+}

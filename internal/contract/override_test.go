@@ -1,0 +1,87 @@
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	base "github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/constructs"
+	"github.com/steady/steady/internal/synthtest"
+)
+
+// A constructor that takes a child's address before the synth fails this.
+func TestOverrideLogicalIdWorksOnEveryChild(t *testing.T) {
+	// As with any cdktf element, asking for an output fixes a name, and declareAll asks for one of each of these.
+	inUse := []string{"test/app/user", "test/app/web/Settled"}
+	paths, defaults := map[string]string{}, map[string]string{} // by new name
+	r := synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+		declareAll(base.NewConstruct(stack, new("app")))
+		domain := *cdktf.NewTerraformVariable(stack, new("domain"), &cdktf.TerraformVariableConfig{}).StringValue()
+		constructs.NewValidatedCertificate(stack, "tokens", &constructs.ValidatedCertificateProps{
+			DomainName: domain, Zones: []constructs.HostedZone{{Name: domain, Key: "main"}},
+		})
+
+		for i, child := range *stack.Node().FindAll("") {
+			element, ok := child.(cdktf.TerraformElement)
+			path := *child.Node().Path()
+			if ok && !slices.Contains(inUse, path) && (strings.HasPrefix(path, "test/app/") || strings.HasPrefix(path, "test/acm_")) {
+				name := fmt.Sprint("own_", i, "_")
+				paths[name], defaults[name] = path, *stack.GetLogicalId(element)
+				element.OverrideLogicalId(&name)
+			}
+		}
+	})
+	if len(paths) < len(addresses) {
+		t.Fatalf("found only %d children", len(paths))
+	}
+
+	config := r.Get().(map[string]any)
+	delete(config, "moved")
+	text, err := json.Marshal(config)
+	check(t, err)
+	for name, path := range paths {
+		if !strings.Contains(string(text), `"`+name+`":`) {
+			t.Errorf("%s has not been given the name %s", path, name)
+		}
+		// A record set's locals are named as it is by default.
+		if rest := strings.ReplaceAll(string(text), "local.acm_", ""); strings.Contains(rest, "."+defaults[name]) {
+			t.Errorf("something still refers to %s as %s", path, defaults[name])
+		}
+	}
+}
+
+// The first release ignored these overrides, so a stack that calls them has the default addresses in its state.
+func TestAnOverrideThatWasIgnoredMovesTheResource(t *testing.T) {
+	const site, legacy, old = "aws_acm_certificate.site", "aws_acm_certificate.legacy", "aws_acm_certificate.old"
+	move := func(from, to string) string { return fmt.Sprintf(`{"from": %q, "to": %q}`, from, to) }
+	for name, test := range map[string]struct{ movedFrom, name, want string }{
+		"from its default address":            {"", "legacy", "[" + move(site, legacy) + "]"},
+		"after a take-over":                   {old, "legacy", "[" + move(old, site) + "," + move(site, legacy) + "]"},
+		"back to where it was taken from":     {legacy, "legacy", "[" + move(site, legacy) + "]"},
+		"once, if MovedFrom says the same":    {site, "legacy", "[" + move(site, legacy) + "]"},
+		"nowhere, if the name stays the same": {"", "site", "null"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+				props := &constructs.ValidatedCertificateProps{
+					DomainName: "example.org", Zones: []constructs.HostedZone{{Name: "example.org", External: true}},
+				}
+				if test.movedFrom != "" {
+					props.MovedFrom = &constructs.CertificateAddresses{Certificate: test.movedFrom}
+				}
+				constructs.NewValidatedCertificate(stack, "site", props).Resource().OverrideLogicalId(&test.name)
+			}).Want(test.want, "moved")
+		})
+	}
+
+	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+		web := constructs.NewBurstableInstance(stack, "web", &constructs.BurstableInstanceProps{InstanceType: "t3.small"})
+		web.Resource().OverrideLogicalId(new("always_worked"))
+		web.Resources()["ImageSource"].OverrideLogicalId(new("source"))
+	}).Want("["+move("terraform_data.web_ImageSource_66049B04", "terraform_data.source")+"]", "moved")
+}
