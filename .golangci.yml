@@ -1,6 +1,10 @@
 version: "2"
 linters:
   default: standard
+  enable: [lll]
+  exclusions:
+    rules:
+      - {linters: [lll], path: _test\.go}
 formatters:
   enable: [gofmt]
 issues:

@@ -93,7 +93,6 @@ func (v *ValidatedCertificate) declare() {
 	if v.placement.hasExternal() {
 		v.declareExternalOutput()
 	}
-	v.core.declareOrigin()
 }
 
 func (v *ValidatedCertificate) declareCertificate() {

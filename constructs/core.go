@@ -43,6 +43,9 @@ func newConstruct(self, scope Construct, id string, spec commonSpec, found *chec
 	c.stack.NewConstruct(self, scope, id)
 	c.stack.constructs = append(c.stack.constructs, c)
 	c.report(found)
+	if o := spec.origin; o.movedFrom+o.importID+o.renamedFrom != "" {
+		c.stack.needBlocks()
+	}
 	return c
 }
 
@@ -85,7 +88,7 @@ func (c *core) declare(id string, config tf.Config) *tf.Resource {
 	return c.addChild(id, config)
 }
 
-// lookUp adds a data source. DependsOn stays off it: that would make it unknown in every plan that changes a dependency.
+// lookUp adds a data source. DependsOn stays off it, or it would be unknown in every plan that changes a dependency.
 func (c *core) lookUp(id, dataType string, body func() tf.Block) *tf.DataSource {
 	return c.stack.NewDataSource(c.self, id, tf.Config{Type: dataType, Provider: c.provider, Body: body})
 }

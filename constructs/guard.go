@@ -19,7 +19,7 @@ type GuardProps struct {
 }
 
 // NewGuard returns an aspect that finds, in resources written with any bindings or by overrides, the traps that
-// this library's constructs avoid. It judges the stack's final JSON and changes none of it. Nil props mean the defaults.
+// the constructs avoid. It judges the stack's final JSON and changes none of it. Nil props mean the defaults.
 //
 // Add it to a stack, or to a construct to guard only that. Where guards overlap, the nearest sets the levels.
 // cdktf ignores an aspect on the app, though [Synth] does not: [GuardApp] works either way.

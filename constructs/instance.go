@@ -109,7 +109,6 @@ func (i *BurstableInstance) declare() {
 	i.declareState()
 	i.declareElasticIP()
 	i.declareAlarm()
-	i.core.declareOrigin()
 	i.core.stack.instances = append(i.core.stack.instances, i)
 }
 

@@ -209,17 +209,17 @@ func TestInstanceOutputs(t *testing.T) {
 		props := &instanceProps{InstanceType: "t2.micro", ElasticIP: true}
 		everyInstanceChild(props, "arn:aws:iam::aws:policy/X")
 		web := constructs.NewBurstableInstance(stack, "web", props)
-		lent := constructs.NewBurstableInstance(stack, "lent", &instanceProps{InstanceType: "t2.micro"})
+		plain := constructs.NewBurstableInstance(stack, "plain", &instanceProps{InstanceType: "t2.micro"})
 		kept := constructs.NewBurstableInstance(stack, "kept", &instanceProps{InstanceType: "t2.micro", State: constructs.InstanceStopped})
 		cdktf.NewTerraformOutput(stack, new("kept_address"), &cdktf.TerraformOutputConfig{Value: []*string{kept.PublicIP(), kept.PublicDNS()}})
 		cdktf.NewTerraformOutput(stack, new("all"), &cdktf.TerraformOutputConfig{Value: []*string{
 			web.ID(), web.ARN(), web.AvailabilityZone(), web.PrivateIP(), web.PrivateDNS(), web.PublicIP(), web.PublicDNS(),
-			lent.PublicIP(), web.CPUCredits(), web.RoleName(), web.RoleARN(), web.VolumeID("data"),
+			plain.PublicIP(), web.CPUCredits(), web.RoleName(), web.RoleARN(), web.VolumeID("data"),
 		}})
 	})
 	r.Want(`["${aws_instance.web.id}", "${aws_instance.web.arn}", "${aws_instance.web.availability_zone}",
 		"${aws_instance.web.private_ip}", "${aws_instance.web.private_dns}",
-		"${aws_eip.web_ElasticIP_95D573FF.public_ip}", "${aws_eip.web_ElasticIP_95D573FF.public_dns}", "${aws_instance.lent.public_ip}",
+		"${aws_eip.web_ElasticIP_95D573FF.public_ip}", "${aws_eip.web_ElasticIP_95D573FF.public_dns}", "${aws_instance.plain.public_ip}",
 		"standard", "${aws_iam_role.web_Role_D464B372.name}", "${aws_iam_role.web_Role_D464B372.arn}",
 		"${aws_ebs_volume.web_Volume-data_1A0EF181.id}"]`, "output", "all", "value")
 	r.Want(`["${data.aws_instance.kept_Settled_5F9107AB.public_ip}", "${data.aws_instance.kept_Settled_5F9107AB.public_dns}"]`, "output", "kept_address", "value")

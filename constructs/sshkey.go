@@ -127,7 +127,6 @@ func (k *ManagedSSHKey) declare() {
 		k.declareTokenStatus(body, &config.Lifecycle)
 	}
 	k.core.declareMain(mainID, config)
-	k.core.declareOrigin()
 	k.core.stack.sshKeys = append(k.core.stack.sshKeys, k)
 }
 

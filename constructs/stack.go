@@ -59,7 +59,7 @@ func (s *stackState) validate() (messages []string) {
 	return messages
 }
 
-// needBlocks has the stack write what finish returns. Whatever adds a local, a move or an import calls it.
+// needBlocks has the stack write what finish returns. Call it when declaring what needs a local.
 func (s *stackState) needBlocks() { s.Emit(s.finish) }
 
 // stacks leads from a scope or a stack's node to that one stack, and from an app's node to all of its stacks that

@@ -57,13 +57,6 @@ func (c *checker) address(field, address, want string) bool {
 	return got == want
 }
 
-// declareOrigin is a constructor's last step.
-func (c *core) declareOrigin() {
-	if o := c.origin; o.movedFrom+o.importID+o.renamedFrom != "" {
-		c.stack.needBlocks()
-	}
-}
-
 // takeOver adds the blocks that bring existing resources to the constructs. owners has the construct at each address.
 func (s *stackState) takeOver(blocks *tf.Blocks, owners map[string]*core) {
 	claims := map[string]*core{}

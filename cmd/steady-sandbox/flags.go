@@ -34,7 +34,7 @@ Your state, backend and credentials are not used.
           another provider, a module, a provisioner, a custom endpoint, outside state.
 
 run runs COMMAND here, with terraform, cdktf and node on its PATH and AWS replaced by a
-fresh local one, and exits with its status. It screens nothing, and will not start in a
+fresh local one, and exits with its status. It inspects nothing, and will not start in a
 folder that holds Terraform state.
 
 Passing in the sandbox is no proof about real AWS. The manual is docs/sandbox.md.

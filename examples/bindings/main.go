@@ -38,7 +38,7 @@ func main() {
 	stack := cdktf.NewTerraformStack(app, jsii.String("bindings"))
 
 	aws := provider.NewAwsProvider(stack, jsii.String("aws"), &provider.AwsProviderConfig{Region: jsii.String(region)})
-	zone := route53zone.NewRoute53Zone(stack, jsii.String("zone"), &route53zone.Route53ZoneConfig{Name: jsii.String(domain)})
+	zone := route53zone.NewRoute53Zone(stack, jsii.String("zone"), &route53zone.Route53ZoneConfig{Name: new(domain)})
 	user := iamuser.NewIamUser(stack, jsii.String("user"), &iamuser.IamUserConfig{Name: jsii.String("deploy")})
 	network := vpc.NewVpc(stack, jsii.String("vpc"), &vpc.VpcConfig{CidrBlock: jsii.String("10.0.0.0/16")})
 	newSubnet := func(letter, addresses string) subnet.Subnet {
@@ -80,10 +80,11 @@ func main() {
 		Port:     jsii.Number(80),
 		Protocol: jsii.String("HTTP"),
 	})
-	lbtargetgroupattachment.NewLbTargetGroupAttachment(stack, jsii.String("target"), &lbtargetgroupattachment.LbTargetGroupAttachmentConfig{
-		TargetGroupArn: targets.Arn(),
-		TargetId:       web.ID(),
-	})
+	lbtargetgroupattachment.NewLbTargetGroupAttachment(stack, jsii.String("target"),
+		&lbtargetgroupattachment.LbTargetGroupAttachmentConfig{
+			TargetGroupArn: targets.Arn(),
+			TargetId:       web.ID(),
+		})
 	lblistener.NewLbListener(stack, jsii.String("https"), &lblistener.LbListenerConfig{
 		LoadBalancerArn: balancer.Arn(),
 		Port:            jsii.Number(443),

@@ -31,7 +31,8 @@ func main() {
 			"origin_id":   "app",
 			"domain_name": "origin.example.com",
 			"custom_origin_config": constructs.Block{
-				"http_port": 80, "https_port": 443, "origin_protocol_policy": "https-only", "origin_ssl_protocols": []string{"TLSv1.2"},
+				"http_port": 80, "https_port": 443, "origin_protocol_policy": "https-only",
+				"origin_ssl_protocols": []string{"TLSv1.2"},
 			},
 		},
 		"default_cache_behavior": constructs.Block{

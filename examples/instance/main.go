@@ -25,10 +25,12 @@ func main() {
 	anywhere := []string{"0.0.0.0/0"}
 	group := constructs.NewResource(stack, "web", "aws_security_group", nil)
 	constructs.NewResource(stack, "http", "aws_security_group_rule", map[string]any{
-		"security_group_id": group.Ref("id"), "type": "ingress", "protocol": "tcp", "from_port": 80, "to_port": 80, "cidr_blocks": anywhere,
+		"security_group_id": group.Ref("id"), "type": "ingress", "protocol": "tcp",
+		"from_port": 80, "to_port": 80, "cidr_blocks": anywhere,
 	})
 	outbound := constructs.NewResource(stack, "outbound", "aws_security_group_rule", map[string]any{
-		"security_group_id": group.Ref("id"), "type": "egress", "protocol": "-1", "from_port": 0, "to_port": 0, "cidr_blocks": anywhere,
+		"security_group_id": group.Ref("id"), "type": "egress", "protocol": "-1",
+		"from_port": 0, "to_port": 0, "cidr_blocks": anywhere,
 	})
 
 	server := constructs.NewBurstableInstance(stack, "server", &constructs.BurstableInstanceProps{

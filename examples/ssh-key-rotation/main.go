@@ -27,7 +27,8 @@ func main() {
 	user := constructs.NewResource(stack, "user", "aws_iam_user", map[string]any{"name": "build"}).Ref("name")
 
 	// Edit 1: add the new key, under an id that it can keep, and give its stanza to the clients.
-	key := constructs.NewManagedSSHKey(stack, "key-2026", &constructs.ManagedSSHKeyProps{UserName: *user, PublicKey: newKey})
+	key := constructs.NewManagedSSHKey(stack, "key-2026",
+		&constructs.ManagedSSHKeyProps{UserName: *user, PublicKey: newKey})
 	cdktf.NewTerraformOutput(stack, jsii.String("ssh_config"), &cdktf.TerraformOutputConfig{
 		Value: key.SSHConfig("~/.ssh/codecommit_2026"),
 	})

@@ -27,7 +27,7 @@ func main() {
 		PublicKey: publicKey,
 	})
 
-	cdktf.NewTerraformOutput(stack, jsii.String("fingerprint"), &cdktf.TerraformOutputConfig{Value: key.FingerprintSHA256()})
+	cdktf.NewTerraformOutput(stack, new("fingerprint"), &cdktf.TerraformOutputConfig{Value: key.FingerprintSHA256()})
 	cdktf.NewTerraformOutput(stack, jsii.String("ssh_config"), &cdktf.TerraformOutputConfig{
 		Value: key.SSHConfig("~/.ssh/codecommit_rsa"),
 	})

@@ -21,7 +21,8 @@ func main() {
 		AssumeRoleARN: "arn:aws:iam::222222222222:role/dns",
 	})
 	ours := constructs.NewResource(stack, "ours", "aws_route53_zone", map[string]any{"name": "example.net"})
-	theirs := constructs.NewResource(stack, "theirs", "aws_route53_zone", map[string]any{"name": "example.com", "provider": dns})
+	theirs := constructs.NewResource(stack, "theirs", "aws_route53_zone",
+		map[string]any{"name": "example.com", "provider": dns})
 
 	cert := constructs.NewValidatedCertificate(stack, "site", &constructs.ValidatedCertificateProps{
 		DomainName:              "shop.example.com",

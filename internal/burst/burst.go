@@ -121,8 +121,8 @@ func Parse(name string) (Type, error) {
 			return t, nil
 		}
 	}
-	return Type{}, fmt.Errorf("%.60q has a size that %s does not come in; use nano, micro, small, medium, large, xlarge or 2xlarge",
-		name, p.family)
+	return Type{}, fmt.Errorf("%.60q has a size that %s does not come in; "+
+		"use nano, micro, small, medium, large, xlarge or 2xlarge", name, p.family)
 }
 
 const useT = "use a type such as t3.large, or declare a plain aws_instance"

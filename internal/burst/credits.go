@@ -22,11 +22,12 @@ func (s Spec) MaxBalance() float64 {
 	return s.CreditsPerHour * 24
 }
 
-// MaxMonthlySurplusUSD is what unlimited mode adds to a month's bill, to the cent, when every vCPU is busy all the time.
+// MaxMonthlySurplusUSD is what unlimited mode adds to a month's bill, to the cent, when every vCPU is always busy.
 func (t Type) MaxMonthlySurplusUSD(windows bool) (float64, error) {
 	f, ok := findFamily(t.Family)
 	if !ok {
-		return 0, fmt.Errorf("%q is newer than the catalogue, so its credits and prices are not known; see AWS's EC2 price list", t.Name)
+		return 0, fmt.Errorf("%q is newer than the catalogue, so its credits and prices are not known; "+
+			"see AWS's EC2 price list", t.Name)
 	}
 	price := f.linuxSurplus
 	if windows {

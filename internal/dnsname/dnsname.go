@@ -24,7 +24,10 @@ const (
 // maxInput keeps absurd input from the punycode encoder, which takes quadratic time.
 const maxInput = 4 * MaxName
 
-var label = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
+var (
+	label         = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
+	international = regexp.MustCompile(`[[:^ascii:]]|(?i:xn--)`)
+)
 
 // amazonOwned are domains for which ACM documents that it issues nothing.
 var amazonOwned = []string{"amazonaws.com", "cloudfront.net", "elasticbeanstalk.com"}
@@ -32,8 +35,8 @@ var amazonOwned = []string{"amazonaws.com", "cloudfront.net", "elasticbeanstalk.
 // Certificate returns a name as ACM takes it: lower case, in punycode, with no final dot.
 // An error reads on from the name, and ends with the fix.
 func Certificate(typed string) (string, error) {
-	typed = trim(typed)
-	rest, wildcard := strings.CutPrefix(typed, "*.")
+	const writeInFull = `write the full name, such as "www.example.com"`
+	rest, wildcard := strings.CutPrefix(trim(typed), "*.")
 	base, err := Zone(rest)
 	if err != nil {
 		return "", err
@@ -45,13 +48,14 @@ func Certificate(typed string) (string, error) {
 	last := base[strings.LastIndex(base, ".")+1:]
 	switch _, owned := Match(base, amazonOwned); {
 	case last == base:
-		return "", errors.New(`has only one label; write the full name, such as "www.example.com"`)
+		return "", errors.New("has only one label; " + writeInFull)
 	case len(last) < 2 || strings.Trim(last, "0123456789") == "":
-		return "", fmt.Errorf(`ends in %q, which is no top-level domain; write the full name, such as "www.example.com"`, last)
+		return "", fmt.Errorf("ends in %q, which is no top-level domain; "+writeInFull, last)
 	case len(name) > MaxName:
 		return "", tooLong(name)
 	case owned:
-		return "", errors.New("is in a domain of Amazon's, for which ACM issues nothing; use a name of your own, and point it there")
+		return "", errors.New("is in a domain of Amazon's, for which ACM issues nothing; " +
+			"use a name of your own, and point it there")
 	}
 	return name, nil
 }
@@ -62,10 +66,11 @@ func Zone(typed string) (string, error) {
 	if err := likelyMistake(name); err != nil {
 		return "", err
 	}
-	if strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) || strings.Contains(strings.ToLower(name), "xn--") {
+	if international.MatchString(name) {
 		var err error
 		if name, err = idna.Lookup.ToASCII(name); err != nil {
-			return "", errors.New("is not a valid international name; check it for stray characters, or give its punycode (xn--) form")
+			return "", errors.New("is not a valid international name; " +
+				"check it for stray characters, or give its punycode (xn--) form")
 		}
 	}
 	name = strings.TrimSuffix(strings.ToLower(name), ".")
@@ -114,8 +119,9 @@ func likelyMistake(name string) error {
 	case strings.ContainsAny(name, ",;") || strings.ContainsFunc(name, unicode.IsSpace):
 		return errors.New("looks like several names; give each as a string of its own")
 	case strings.Contains(name, "*"):
-		return errors.New(`has a misplaced "*"; it can only be the whole first label of a certificate's name, as in "*.example.com"`)
-	case strings.ContainsFunc(name, func(r rune) bool { return r != '-' && unicode.In(r, unicode.Pd, unicode.Pi, unicode.Pf) }):
+		return errors.New(`has a misplaced "*"; it can only be the whole first label of a certificate's name, ` +
+			`as in "*.example.com"`)
+	case strings.ContainsFunc(name, isTypographic):
 		// Punycode would make a valid but different name of it.
 		return errors.New("has a typographic quote or dash, as word processors put in; type the name again")
 	case strings.Contains(name, "_"):
@@ -123,6 +129,8 @@ func likelyMistake(name string) error {
 	}
 	return nil
 }
+
+func isTypographic(r rune) bool { return r != '-' && unicode.In(r, unicode.Pd, unicode.Pi, unicode.Pf) }
 
 // Base returns a name without its wildcard. A name and its base have the same validation record.
 func Base(name string) string { return strings.TrimPrefix(name, "*.") }

@@ -20,7 +20,8 @@ func foldOverrides(body map[string]any) {
 		}
 		overrides := maps.Clone(wrapper)
 		maps.DeleteFunc(overrides, func(key string, value any) bool {
-			return key == ownMark || key == "isBlock" || key == "value" || key == "type" && (value == "list" || value == "reference")
+			return key == ownMark || key == "isBlock" || key == "value" ||
+				key == "type" && (value == "list" || value == "reference")
 		})
 		if wrapper["isBlock"] == true {
 			wrapper["type"] = "list"

@@ -21,7 +21,8 @@ var unreadable = regexp.MustCompile(scalarToken.String() + `|^\x{feff}|\r\n?`)
 func template(s string) string {
 	var spans [][]int
 	if HasToken(s) || strings.ContainsAny(s, "\r\ufeff") {
-		spans = slices.DeleteFunc(unreadable.FindAllStringIndex(s, -1), func(at []int) bool { return s[at[0]:at[1]] == "\r\n" })
+		isCRLF := func(at []int) bool { return s[at[0]:at[1]] == "\r\n" }
+		spans = slices.DeleteFunc(unreadable.FindAllStringIndex(s, -1), isCRLF)
 	}
 	return escape(s, spans, func(text string) string { return text }, func(span string) string {
 		if HasToken(span) {

@@ -75,7 +75,7 @@ func Read(dir string) (*Config, error) {
 			continue
 		}
 		if !strings.HasSuffix(name, ".tf.json") {
-			c.refuse(name, "only .tf.json files can be screened; write it as JSON (in a cdktf app, leave HCL output off)")
+			c.refuse(name, "only .tf.json files can be inspected; write it as JSON (in a cdktf app, leave HCL output off)")
 			continue
 		}
 		text, err := os.ReadFile(filepath.Join(dir, name))

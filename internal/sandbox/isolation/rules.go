@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-const runsTemplate = "its template cannot be screened, and can run code"
+const runsTemplate = "its template cannot be inspected, and can run code"
 
 // outwardTypes are the AWS provider's types that do more than call an AWS API.
 var outwardTypes = map[string]string{
@@ -60,7 +60,7 @@ func (c *Config) inspect(b block) {
 	case "resource", "data", "ephemeral":
 		c.inspectResource(b)
 	case "module":
-		c.refuse(b.address(), "a module's contents cannot be screened; check its resources in a stack of their own")
+		c.refuse(b.address(), "a module's contents cannot be inspected; check its resources in a stack of their own")
 	case "action":
 		c.refuse(b.address(), "an action can run code, which could reach anything")
 	case "import":
@@ -165,7 +165,7 @@ func (c *Config) inspectResource(b block) {
 	}
 	// Terraform takes the members of a "_" block as arguments of the block around it.
 	if slices.ContainsFunc(b.body.all("_"), func(value any) bool { return !blank(value) }) {
-		c.refuse(b.address(), `the escaping block "_" cannot be screened; write its arguments directly`)
+		c.refuse(b.address(), `the escaping block "_" cannot be inspected; write its arguments directly`)
 	}
 	c.inspectProviderArgument(b.address(), b.body)
 	c.inspectProvisioners(b.address(), b.body)

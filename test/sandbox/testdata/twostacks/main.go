@@ -14,7 +14,7 @@ func main() {
 	consumer := cdktf.NewTerraformStack(app, jsii.String("consumer"))
 	producer := cdktf.NewTerraformStack(app, jsii.String("producer"))
 
-	cdktf.NewS3Backend(producer, &cdktf.S3BackendConfig{Bucket: jsii.String("no-such-bucket"), Key: jsii.String("producer")})
+	cdktf.NewS3Backend(producer, &cdktf.S3BackendConfig{Bucket: new("no-such-bucket"), Key: new("producer")})
 	producer.AddOverride(jsii.String("data.aws_route53_zone.site.name"), app.Node().TryGetContext(jsii.String("zone")))
 	producer.AddOverride(jsii.String("variable.prefix.type"), "string")
 	name := cdktf.NewTerraformLocal(producer, jsii.String("name"), "${var.prefix}.${data.aws_route53_zone.site.name}")
