@@ -102,6 +102,23 @@ func TestLinksInTheManualResolve(t *testing.T) {
 	}
 }
 
+func TestTheArchitecturePageListsEveryPackage(t *testing.T) {
+	page := read(t, filepath.Join(root, "docs", "architecture.md"))
+	for _, pattern := range []string{"c*", "cmd/*", "internal/*", "internal/*/*", "test/*", "test/internal/*"} {
+		files, _ := filepath.Glob(filepath.Join(root, pattern, "*.go"))
+		if len(files) == 0 {
+			t.Errorf("found no package like %s", pattern)
+		}
+		for _, file := range files {
+			name, err := filepath.Rel(root, filepath.Dir(file))
+			check(t, err)
+			if !strings.Contains(page, "| `"+filepath.ToSlash(name)+"` |") {
+				t.Fatalf("docs/architecture.md has no row for %s", name)
+			}
+		}
+	}
+}
+
 // anchors returns the ids that GitHub gives to a page's headings.
 func anchors(page string) (ids []string) {
 	for _, match := range heading.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
