@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/steady/steady/internal/sandbox/terraform"
+	"github.com/steady/steady/test/internal/slimschema"
 )
 
 // patience ends a command that hangs: the provider would wait 75 minutes for a certificate that is never issued.
@@ -20,6 +21,8 @@ type Deployment struct {
 	t      *testing.T
 	name   string
 	runner terraform.Runner
+
+	providers *slimschema.Pool // nil if the engine starts its own
 }
 
 // context ends shortly before the test program's own timeout, which would leave the engine running.

@@ -64,6 +64,9 @@ func (r *Run) Kill() {
 	t.Helper()
 	r.kill()
 	<-r.done
+	if providers := r.deployment.providers; providers != nil {
+		providers.Kill()
+	}
 	if !errors.Is(r.err, context.Canceled) {
 		t.Fatalf("the apply was over before it was killed; its error: %v", r.err)
 	}

@@ -14,8 +14,9 @@
 // A step that goes wrong ends the test, unless its name starts with Try. Nothing needs destroying at the
 // end: the cloud is thrown away. The package's TestMain must call [Main].
 //
-// The engine is shown only the schemas of the types that a scenario mentions (package slimschema). Set
-// STEADY_FULL_SCHEMA=true to run it straight against the provider, at several times the cost.
+// The engine is shown only the schemas of the types that a scenario mentions, and its providers are kept
+// running between commands (package slimschema). Set STEADY_FULL_SCHEMA=true to run it straight against the
+// provider, at several times the cost.
 package scenario
 
 import (
@@ -77,10 +78,11 @@ func NewWith(t *testing.T, tools *toolchain.Toolchain) *Scenario {
 	s.env = []string{"AWS_REGION=" + Region, "AWS_DEFAULT_REGION=" + Region}
 	if full, _ := strconv.ParseBool(os.Getenv("STEADY_FULL_SCHEMA")); !full {
 		cache := filepath.Join(tools.Dir, "cache", "schemas-aws-"+tools.Pair.Provider)
-		s.env = append(s.env, slimschema.Env(tools.Provider(), cache, s.stacks)...)
-		relay, err := slimschema.Link(space.Dir)
+		s.providers, err = slimschema.Start(tools.Provider(), space.Dir, cache, s.stacks)
 		s.Check(err)
-		s.Check(space.UseProvider(relay))
+		t.Cleanup(s.providers.Close)
+		s.env = append(s.env, s.providers.Env...)
+		s.Check(space.UseProvider(s.providers.Program))
 	}
 	s.Clients, s.Deployment = s.In(s.Cloud.Account), s.Stack(MainStack)
 	return s
@@ -88,7 +90,8 @@ func NewWith(t *testing.T, tools *toolchain.Toolchain) *Scenario {
 
 // Stack returns the deployment of the named stack, whose state lasts for the whole scenario.
 func (s *Scenario) Stack(name string) *Deployment {
-	return &Deployment{t: s.t, name: name, runner: s.space.Runner(filepath.Join(s.stacks, name), s.env...)}
+	runner := s.space.Runner(filepath.Join(s.stacks, name), s.env...)
+	return &Deployment{t: s.t, name: name, runner: runner, providers: s.providers}
 }
 
 // HasProvider6 reports whether the scenario runs on version 6 of the AWS provider, or later.

@@ -71,6 +71,29 @@ func TestCoreAliasesReachTheirOwnAccountsAndStateOutlivesTheConfiguration(t *tes
 	s.Settles()
 }
 
+// The same provider process serves both applies.
+func TestCoreAProviderForgetsItsLastConfiguration(t *testing.T) {
+	s := scenario.New(t)
+	second := s.Cloud.SecondAccount
+	s.Write(scenario.Files{"main.tf": `
+		provider "aws" {
+			access_key = "` + second.AccessKeyID + `"
+			secret_key = "` + second.SecretAccessKey + `"
+			default_tags { tags = { Team = "web" } }
+		}
+		resource "aws_iam_user" "bob" { name = "bob" }`})
+	s.Apply()
+	s.StateRm("aws_iam_user.bob")
+	s.Write(scenario.Files{"main.tf": `resource "aws_iam_user" "ann" { name = "ann" }`})
+	s.Apply()
+	if first, other := userNames(t, s.Clients), userNames(t, s.In(second)); first != "ann" || other != "bob" {
+		t.Errorf("the accounts have %q and %q, want ann and bob", first, other)
+	}
+	if tags := s.Attribute("aws_iam_user.ann", "tags_all"); strings.Contains(tags, "Team") {
+		t.Errorf("the tags are %s, want none", tags)
+	}
+}
+
 func TestCoreAKilledApplyCanBeRunAgain(t *testing.T) {
 	s := scenario.New(t)
 	s.Write(scenario.Files{"main.tf": `resource "aws_iam_user" "ann" { name = "ann" }`})

@@ -1,8 +1,9 @@
 package slimschema
 
 import (
-	"bufio"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,10 +13,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
-	"strings"
 	"sync"
 )
 
@@ -24,18 +23,18 @@ const handshake = "1|5|unix|"
 
 // relay serves one engine connection. gRPC is HTTP/2, so a plain reverse proxy carries it.
 type relay struct {
-	cache, sources string
+	pool, cache, sources string
 
-	provider *exec.Cmd
-	socket   func() (string, error) // starts the provider, the first time
-	started  chan struct{}
-	done     chan error
-	proxy    *httputil.ReverseProxy
+	socket func() (string, error) // takes a provider, the first time
+	taken  chan struct{}
+	lease  net.Conn // to the pool, once taken is closed
+	done   chan error
+	proxy  *httputil.ReverseProxy
 }
 
-func newRelay(provider, cache, sources string) *relay {
-	r := &relay{cache: cache, sources: sources, provider: exec.Command(provider), started: make(chan struct{}), done: make(chan error, 1)}
-	r.socket = sync.OnceValues(r.start)
+func newRelay(pool, cache, sources string) *relay {
+	r := &relay{pool: pool, cache: cache, sources: sources, taken: make(chan struct{}), done: make(chan error, 1)}
+	r.socket = sync.OnceValues(r.takeProvider)
 	r.proxy = &httputil.ReverseProxy{
 		Rewrite:       func(p *httputil.ProxyRequest) { p.SetURL(&url.URL{Scheme: "http", Host: "provider"}) },
 		FlushInterval: -1,
@@ -71,18 +70,10 @@ func (r *relay) serve() error {
 	if err != nil {
 		return err
 	}
-	r.provider.Env = append(os.Environ(), "PLUGIN_UNIX_SOCKET_DIR="+dir)
-	r.provider.Stderr = os.Stderr
 
 	fmt.Printf("%s%s|grpc|\n", handshake, listener.Addr())
 	go func() { r.finish((&http.Server{Handler: r, Protocols: plainHTTP2()}).Serve(listener)) }()
-	err = <-r.done
-	select {
-	case <-r.started:
-		_ = r.provider.Process.Kill() // it shares our stderr, and the engine waits until that is closed
-	default:
-	}
-	return err
+	return <-r.done
 }
 
 func (r *relay) finish(err error) {
@@ -92,24 +83,42 @@ func (r *relay) finish(err error) {
 	}
 }
 
-func (r *relay) start() (socket string, err error) {
-	stdout, err := r.provider.StdoutPipe()
+// takeProvider asks the pool for a real provider.
+func (r *relay) takeProvider() (socket string, err error) {
+	dir, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
-	if err := r.provider.Start(); err != nil {
+	if r.lease, err = net.Dial("unix", r.pool); err != nil {
 		return "", err
 	}
-	close(r.started)
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	// The relay ends with the provider, so the engine sees a crash as a crash.
-	go func() { r.finish(r.provider.Wait()) }()
-	rest, ok := strings.CutPrefix(line, handshake)
-	if !ok {
-		return "", errors.Join(fmt.Errorf("the provider's first line is %q", line), err)
+	if err := json.NewEncoder(r.lease).Encode(request{dir, os.Environ()}); err != nil {
+		return "", err
 	}
-	socket, _, _ = strings.Cut(rest, "|")
-	return socket, nil
+	var given grant
+	grants := json.NewDecoder(r.lease)
+	if err := grants.Decode(&given); err != nil || given.Socket == "" {
+		return "", cmp.Or(err, errors.New(given.Failure))
+	}
+	close(r.taken)
+	// The relay ends when the pool has the provider back, or with the provider, so that a crash looks like one.
+	go func() {
+		var last grant
+		if grants.Decode(&last) == nil {
+			r.finish(errors.New(last.Failure))
+		}
+		r.finish(nil)
+	}()
+	return given.Socket, nil
+}
+
+func (r *relay) shutDown() {
+	select {
+	case <-r.taken:
+		_ = json.NewEncoder(r.lease).Encode(true)
+	default:
+		r.finish(nil)
+	}
 }
 
 func (r *relay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
@@ -118,19 +127,15 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		r.serveSchemas(w, req)
 		return
 	case "StdioStream", "StartStream":
-		// The engine opens these at once. They are no reason to start a provider that is only asked for its schema.
+		// The engine opens these at once. They are no reason to take a provider that is only asked for its schema.
 		select {
-		case <-r.started:
+		case <-r.taken:
 		case <-req.Context().Done():
 			return
 		}
 	case "Shutdown":
-		select {
-		case <-r.started:
-		default:
-			r.finish(nil)
-			return
-		}
+		r.shutDown()
+		return
 	}
 	r.proxy.ServeHTTP(w, req)
 }

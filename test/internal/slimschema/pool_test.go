@@ -1,0 +1,69 @@
+package slimschema
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// newPool returns a pool whose provider gives its process id for a socket.
+func newPool(t *testing.T) *Pool {
+	t.Helper()
+	scratch, err := os.MkdirTemp("", "pool") // t.TempDir is too long a path for a socket
+	must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
+	provider := filepath.Join(scratch, "provider")
+	script := "#!/bin/sh\necho last words >&2\necho \"" + handshake + "$$|grpc|\"\nexec sleep 600"
+	must(t, os.WriteFile(provider, []byte(script), 0o700))
+	pool, err := Start(provider, scratch, "", "")
+	must(t, err)
+	t.Cleanup(pool.Close)
+	return pool
+}
+
+func take(t *testing.T, pool *Pool) (r *relay, pid int) {
+	t.Helper()
+	r = newRelay(pool.listener.Addr().String(), "", "")
+	socket, err := r.socket()
+	must(t, err)
+	pid, err = strconv.Atoi(socket)
+	must(t, err)
+	return r, pid
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAProviderIsUsedAgainOnlyOnceItIsGivenBack(t *testing.T) {
+	pool := newPool(t)
+	first, given := take(t, pool)
+	killed, lost := take(t, pool)
+	must(t, killed.lease.Close())
+	first.shutDown()
+	must(t, <-first.done)
+
+	_, again := take(t, pool)
+	_, fresh := take(t, pool)
+	if again != given || lost == given || fresh == given || fresh == lost {
+		t.Errorf("%d was given back and %d was not; then came %d and %d", given, lost, again, fresh)
+	}
+}
+
+func TestARelayEndsWithItsProvider(t *testing.T) {
+	pool := newPool(t)
+	r, pid := take(t, pool)
+	pool.Kill()
+	if syscall.Kill(pid, 0) == nil {
+		t.Error("the provider still runs")
+	}
+	if err := <-r.done; err == nil || !strings.Contains(err.Error(), "last words") {
+		t.Errorf("the relay ended with %v, want the provider's stderr", err)
+	}
+}
