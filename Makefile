@@ -4,14 +4,14 @@ BIN := $(CURDIR)/.tools/bin
 export PATH := $(BIN):$(PATH)
 
 # Scenarios spend most of their time waiting, so many run at once. Vetting is left to the linter, which is
-# far quicker over the AWS SDK.
+# far quicker over the AWS SDK. No result is cached, since Go cannot see a change to a program that a test builds.
 PARALLEL ?= 12
-SCENARIOS := go -C test test -vet=off -p 4 -parallel $(PARALLEL) -timeout 40m
+SCENARIOS := go -C test test -vet=off -count 1 -p 4 -parallel $(PARALLEL) -timeout 40m
 
 # Without a conda client tools.sh exits with 3. Targets that can do part of their job then go on.
 tools-if-possible = scripts/tools.sh $(1) || [ $$? -eq 3 ]
 
-.PHONY: help tools demo test test-matrix lint bench
+.PHONY: help tools demo test test-unit test-scenarios test-matrix lint bench
 
 help:
 	@cat help
@@ -25,15 +25,21 @@ demo:
 	@go build -o "$(BIN)/" ./cmd/steady-sandbox ./internal/cmd/demo
 	@"$(BIN)/demo"
 
-test:
+test: test-unit test-scenarios
+
+# With make -j2, these give way to the scenarios.
+test-unit:
+	nice go test -timeout 40m ./...
+
+# Packages start in the order in which they are named, so the slowest come first.
+test-scenarios:
 	@$(call tools-if-possible,base oldest)
-	go test ./...
-	$(SCENARIOS) $(TESTFLAGS) ./...
+	$(SCENARIOS) $(TESTFLAGS) ./scenarios ./module ./sandbox ./...
 	@[ -x "$(BIN)/terraform" ] || echo "SKIPPED: every scenario. They need the tools: put micromamba, mamba or conda on PATH."
 
 test-matrix: tools
 	@scripts/tools.sh oldest matrix
-	@scripts/matrix.sh $(SCENARIOS) -count 1 -run '^TestCore' ./scenarios
+	@scripts/matrix.sh $(SCENARIOS) -run '^TestCore' ./scenarios
 
 lint:
 	@scripts/tools.sh lint
