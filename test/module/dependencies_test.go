@@ -48,7 +48,7 @@ func TestTheModuleRequiresOnlyWhatTheLibraryOrACommandNeeds(t *testing.T) {
 		switch name := required.Mod.Path; {
 		case strings.HasPrefix(name, "github.com/aws/aws-sdk-go"):
 			t.Errorf("go.mod requires %s; the AWS SDK belongs in test/", name)
-		case !slices.Contains(linked, name) && !ofOthers[name]:
+		case !slices.Contains(linked, name) && (!required.Indirect || !ofOthers[name]):
 			t.Errorf("go.mod requires %s, which no app or command needs; tests that need it belong in test/", name)
 		}
 	}

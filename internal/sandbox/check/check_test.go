@@ -4,11 +4,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/steady/steady/internal/sandbox/isolation"
@@ -38,8 +38,8 @@ func TestEachStackGetsTheVariablesThatItDeclaresInOrder(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := [][]string{{"-var-file=" + auto, "-var=a=x y", "-var-file=" + given}, {"-var-file=" + given, "-var=b="}}
-	if diff := cmp.Diff(want, [][]string{a.args, b.args}); diff != "" {
-		t.Error(diff)
+	if got := [][]string{a.args, b.args}; !reflect.DeepEqual(got, want) {
+		t.Errorf("the arguments are %q, want %q", got, want)
 	}
 }
 

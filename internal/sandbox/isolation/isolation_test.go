@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 // These tests only read and rewrite files: none of the configurations is ever run.
@@ -157,8 +155,8 @@ func TestIsolate(t *testing.T) {
 			if err := json.Compact(&got, text); err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff(tt.want, got.String()); diff != "" {
-				t.Error(diff)
+			if got.String() != tt.want {
+				t.Errorf("got\n%s\nwant\n%s", got.String(), tt.want)
 			}
 		})
 	}

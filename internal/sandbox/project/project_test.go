@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 type files map[string]string
@@ -91,8 +90,8 @@ func TestStacksComeAfterWhatTheyDependOn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff([]string{"b", "d", "c", "a"}, names(stacks)); diff != "" {
-		t.Error(diff)
+	if got, want := names(stacks), []string{"b", "d", "c", "a"}; !slices.Equal(got, want) {
+		t.Errorf("the order is %q, want %q", got, want)
 	}
 }
 
@@ -111,8 +110,8 @@ func TestAReferenceToAnotherStackIsRewired(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff([]string{"z", "a"}, names(stacks)); diff != "" {
-				t.Fatal(diff)
+			if got, want := names(stacks), []string{"z", "a"}; !slices.Equal(got, want) {
+				t.Fatalf("the order is %q, want %q", got, want)
 			}
 			state := filepath.Join(stacks[0].Dir, "sandbox.tfstate")
 			for _, s := range stacks {
