@@ -126,7 +126,7 @@ func (r *relay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	case "GetSchema", "GetResourceIdentitySchemas":
 		r.serveSchemas(w, req)
 		return
-	case "StdioStream", "StartStream":
+	case "StreamStdio", "StartStream":
 		// The engine opens these at once. They are no reason to take a provider that is only asked for its schema.
 		select {
 		case <-r.taken:
