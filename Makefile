@@ -11,7 +11,7 @@ SCENARIOS := go -C test test -vet=off -count 1 -p 4 -parallel $(PARALLEL) -timeo
 # Without a conda client tools.sh exits with 3. Targets that can do part of their job then go on.
 tools-if-possible = scripts/tools.sh $(1) || [ $$? -eq 3 ]
 
-.PHONY: help tools demo test test-unit test-scenarios test-matrix lint bench
+.PHONY: help tools demo test test-tools test-unit test-scenarios test-matrix lint bench
 
 help:
 	@cat help
@@ -27,13 +27,15 @@ demo:
 
 test: test-unit test-scenarios
 
+test-tools:
+	@$(call tools-if-possible,base oldest)
+
 # With make -j2, these give way to the scenarios.
-test-unit:
+test-unit: test-tools
 	nice go test -timeout 40m ./...
 
 # Packages start in the order in which they are named, so the slowest come first.
-test-scenarios:
-	@$(call tools-if-possible,base oldest)
+test-scenarios: test-tools
 	$(SCENARIOS) $(TESTFLAGS) ./scenarios ./module ./sandbox ./...
 	@[ -x "$(BIN)/terraform" ] || echo "SKIPPED: every scenario. They need the tools: put micromamba, mamba or conda on PATH."
 
