@@ -70,7 +70,7 @@ func (v *ValidatedCertificate) declareRecordMap() {
 	if v.recordMap == nil {
 		records := tf.Later(func() tf.Expr { return v.placement.recordMap(tf.Exprf(`"${%s}"`, v.options())) })
 		v.recordMap = cdktf.NewTerraformLocal(v, new("Records"), records.JSON())
-		v.core.stack.moveIfOverridden(v.core.main)
+		v.core.moveIfOverridden(v.core.main)
 	}
 }
 

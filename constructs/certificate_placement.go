@@ -2,6 +2,7 @@ package constructs
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/steady/steady/internal/tf"
@@ -76,7 +77,6 @@ func offeredRecord(external string) string {
 type terraformPlacement struct {
 	name     string
 	value    tf.Expr
-	zones    []*zone
 	external bool
 }
 
@@ -91,7 +91,6 @@ func (v *ValidatedCertificate) placeInTerraform() terraformPlacement {
 	v.core.stack.needBlocks()
 	names := v.spec.names
 	t := terraformPlacement{name: "acm_zone_by_name_" + (*v.Node().Addr())[2:18], external: len(names.external) > 0}
-	t.zones = v.spec.writtenZones()
 	var table []map[string]any
 	for _, z := range v.spec.zones {
 		label := inExternalZone
@@ -136,7 +135,7 @@ func (t terraformPlacement) preconditions() []tf.Condition {
 
 func (t terraformPlacement) fqdns(options tf.Expr, sets map[*zone]*recordSet) any {
 	var lists []tf.Expr
-	for _, z := range t.zones {
+	for _, z := range slices.SortedFunc(maps.Keys(sets), byKey) {
 		lists = append(lists, tf.Exprf("[for b, z in %s : %s[b] if z == %s]", t.local(), sets[z].fqdns(), z.label()))
 	}
 	if t.external {

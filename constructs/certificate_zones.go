@@ -32,9 +32,11 @@ func checkZones(c *checker, typed []HostedZone) (given, distinct []*zone) {
 			given = append(given, z)
 		}
 	}
-	distinct = slices.SortedStableFunc(slices.Values(given), func(a, b *zone) int { return cmp.Compare(a.key, b.key) })
+	distinct = slices.SortedStableFunc(slices.Values(given), byKey)
 	return given, slices.CompactFunc(distinct, func(a, b *zone) bool { return a.key == b.key })
 }
+
+func byKey(a, b *zone) int { return cmp.Compare(a.key, b.key) }
 
 var zoneID = regexp.MustCompile(`^[A-Z0-9]{1,32}$`)
 

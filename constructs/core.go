@@ -98,9 +98,8 @@ func (c *core) lookUp(id, dataType string, body func() tf.Block) *tf.DataSource 
 // Another resource can name it in replace_triggered_by. Terraform fires that on an update and not on a
 // creation, so a resource that is being taken over is safe.
 func (c *core) remember(id string, value func() any) *tf.Resource {
-	r := c.addChild(id, tf.Config{Type: "terraform_data", Body: func() tf.Block { return tf.Block{"input": value()} }})
-	c.stack.moveIfOverridden(r)
-	return r
+	body := func() tf.Block { return tf.Block{"input": value()} }
+	return c.addChild(id, tf.Config{Type: "terraform_data", Body: body})
 }
 
 func (c *core) addChild(id string, config tf.Config) *tf.Resource {

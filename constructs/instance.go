@@ -77,6 +77,12 @@ type machine struct {
 	body tf.Block
 }
 
+// replaceWith has a resource replaced whenever a remembered value changes.
+func (i *BurstableInstance) replaceWith(l *tf.Lifecycle, remembered *tf.Resource) {
+	l.ReplaceTriggeredBy = append(l.ReplaceTriggeredBy, remembered)
+	i.core.moveIfOverridden(remembered)
+}
+
 func (i *BurstableInstance) declare() {
 	s := i.spec
 	// Written when false too: the provider leaves an omitted one as it is, so it could not be switched off.

@@ -105,6 +105,6 @@ func (i *BurstableInstance) declareImage(m *machine) {
 	source := i.core.remember("ImageSource", func() any { return cmp.Or(s.system, "ami") })
 	if literal := s.ami != "" && !tf.HasToken(s.ami); !literal && !s.replaceOnNew {
 		m.Lifecycle.Ignore("ami")
-		m.Lifecycle.ReplaceWith(source)
+		i.replaceWith(&m.Lifecycle, source)
 	}
 }

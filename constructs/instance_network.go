@@ -73,7 +73,7 @@ func (i *BurstableInstance) declareNetwork(m *machine) {
 	}
 	m.body["associate_public_ip_address"] = s.publicIP == PublicIPOn
 	if !s.elasticIP {
-		m.Lifecycle.ReplaceWith(i.core.remember("PublicIP", func() any { return s.publicIP }))
+		i.replaceWith(&m.Lifecycle, i.core.remember("PublicIP", func() any { return s.publicIP }))
 	}
 }
 

@@ -1,10 +1,6 @@
 package constructs
 
-import (
-	"github.com/hashicorp/terraform-cdk-go/cdktf"
-
-	"github.com/steady/steady/internal/tf"
-)
+import "github.com/steady/steady/internal/tf"
 
 // InstanceState says whether a machine is kept running or stopped.
 type InstanceState string
@@ -45,16 +41,14 @@ func (i *BurstableInstance) declareState() {
 		causes.Set("user_data", s.userData.digest())
 		return map[string]any(causes)
 	})
-	var attachments []cdktf.ITerraformDependable
+	config := tf.Config{Type: "aws_ec2_instance_state", Body: func() tf.Block {
+		return tf.Block{"instance_id": instance.Attr("id"), "state": s.state}
+	}}
 	for _, v := range s.volumes {
-		attachments = append(attachments, i.declareAttachment(v, restart))
+		config.DependsOn = append(config.DependsOn, i.declareAttachment(v, restart))
 	}
-	i.state = i.core.declare("State", tf.Config{
-		Type:      "aws_ec2_instance_state",
-		DependsOn: attachments,
-		Lifecycle: tf.Lifecycle{ReplaceTriggeredBy: []*tf.Resource{restart}},
-		Body:      func() tf.Block { return tf.Block{"instance_id": instance.Attr("id"), "state": s.state} },
-	})
+	i.replaceWith(&config.Lifecycle, restart)
+	i.state = i.core.declare("State", config)
 }
 
 // afterState reads the machine once its state is set: a stop or a start changes the auto-assigned address after the

@@ -149,7 +149,7 @@ func (i *BurstableInstance) declareUserData(m *machine) {
 	if s.replaces && tf.HasToken(s.text+s.encoded) {
 		// For a value that is unknown at plan the provider plans an update, then fails the apply when it finds
 		// that it must replace.
-		m.Lifecycle.ReplaceWith(i.core.remember("UserData", s.digest))
+		i.replaceWith(&m.Lifecycle, i.core.remember("UserData", s.digest))
 	}
 }
 

@@ -39,6 +39,8 @@ func TestAPrivateKeyInTheWrongPropIsAProblemAndIsNotShown(t *testing.T) {
 		})
 		constructs.NewValidatedCertificate(stack, "site", certOf(zoneList{{Name: "example.com", ID: key}}, "example.com", key))
 		constructs.NewAWSProvider(stack, "other", &constructs.AWSProviderProps{Alias: "other", Profile: key})
+		constructs.NewAWSProvider(stack, "first", &constructs.AWSProviderProps{Alias: key})
+		constructs.NewAWSProvider(stack, "second", &constructs.AWSProviderProps{Alias: key})
 	})
 	for _, field := range []string{"InstanceType", "RootVolume.Tags", "Connection.HostKey", "Connection.Password", "Connection.PrivateKey",
 		"Connection.PrivateKeyFile", "Zones[0].ID", "SubjectAlternativeNames", "Profile"} {

@@ -105,8 +105,8 @@ func (s *stackState) checkProviders() {
 	version := ""
 	for _, p := range s.providers {
 		if first := s.providerNamed(p.spec.Alias); first != p {
-			p.core.problem("Alias", "%q is also that of %s; give each further provider an alias of its own",
-				p.spec.Alias, first.core.path())
+			p.core.problem("Alias", "%s is also that of %s; give each further provider an alias of its own",
+				show(p.spec.Alias), first.core.path())
 		}
 		if version = cmp.Or(version, p.spec.Version); p.spec.Version != "" && p.spec.Version != version {
 			p.core.problem("Version", "%s differs from %s on another provider, and a stack has one version; "+

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	base "github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/constructs"
@@ -97,4 +98,24 @@ func TestSSHKeysThatCannotBeReadAreNotDuplicates(t *testing.T) {
 	if len(r.Problems) != 2 {
 		t.Errorf("want a problem for each empty key, got:\n%v", r.Err)
 	}
+}
+
+type setsProfile struct{ provider cdktf.TerraformProvider }
+
+func (s *setsProfile) Visit(base.IConstruct) { s.provider.AddOverride(new("profile"), "staging") }
+
+func TestAPlainSynthJudgesKeysAfterTheAspects(t *testing.T) {
+	app := cdktf.NewApp(&cdktf.AppConfig{Outdir: new(t.TempDir())})
+	stack := synthtest.NewStack(app, "prod")
+	other := constructs.NewAWSProvider(stack, "other", &constructs.AWSProviderProps{Alias: "other"})
+	cdktf.Aspects_Of(other).Add(&setsProfile{other})
+	key := fixtures.PublicKey(1)
+	constructs.NewManagedSSHKey(stack, "a", &sshKeyProps{UserName: "jane", PublicKey: key, RenamedFrom: "old"})
+	constructs.NewManagedSSHKey(stack, "b", &sshKeyProps{UserName: "jane", PublicKey: key, Provider: other})
+	defer func() {
+		if failure := recover(); failure != nil {
+			t.Error(failure)
+		}
+	}()
+	app.Synth()
 }

@@ -17,7 +17,7 @@ type stackState struct {
 
 	constructs []*core
 	resources  []ownedResource
-	overridden []*tf.Resource // see moveIfOverridden
+	overridden []overriddenResource
 
 	providers    []*AWSProvider
 	certificates []*ValidatedCertificate
@@ -33,25 +33,29 @@ type ownedResource struct {
 	owner *core
 }
 
-// finish is all that runs at synth, when every construct exists and every name is final. It reports what is
-// wrong with the constructs taken together, and returns the blocks that belong to no resource. It runs several
-// times, for [Synth], for validate and for each of cdktf's passes, so no step may keep anything but findings.
-func (s *stackState) finish() *tf.Blocks {
-	blocks := tf.NewBlocks()
+// finish is what runs at synth, when every construct exists and every name is final. It runs several times, so no
+// step may keep anything but findings. It returns the blocks that belong to no resource, and if judge is set,
+// reports what is wrong with the constructs taken together.
+func (s *stackState) finish(judge bool) *tf.Blocks {
+	blocks := &tf.Blocks{
+		Locals: map[string]any{}, Moved: map[string]string{}, Imported: map[string]string{}, Forgotten: map[string]bool{},
+	}
 	owners := s.checkAddresses()
-	s.checkProviders()
-	s.checkCertificates()
-	s.checkInstances()
-	s.checkSSHKeys()
 	s.addCertificateLocals(blocks)
 	s.addSSHKeyLocals(blocks)
 	s.takeOver(blocks, owners)
+	if judge {
+		s.checkProviders()
+		s.checkCertificates()
+		s.checkInstances()
+		s.checkSSHKeys()
+	}
 	return blocks
 }
 
 // validate is called by cdktf before it writes the stack, when it has wired the stacks together and run every aspect.
 func (s *stackState) validate() (messages []string) {
-	s.finish()
+	s.finish(true)
 	messages = s.runGuard()
 	for _, p := range s.report.problems {
 		messages = append(messages, p.Error())
@@ -60,7 +64,7 @@ func (s *stackState) validate() (messages []string) {
 }
 
 // needBlocks has the stack write what finish returns. Call it when declaring what needs a local.
-func (s *stackState) needBlocks() { s.Emit(s.finish) }
+func (s *stackState) needBlocks() { s.Emit(func() *tf.Blocks { return s.finish(false) }) }
 
 // stacks leads from a scope or a stack's node to that one stack, and from an app's node to all of its stacks that
 // have a state. jsii may give several Go values for one construct, but only one for its node. Like jsii's own
@@ -98,6 +102,8 @@ func (s *stackState) checkAddresses() (owners map[string]*core) {
 		case !tf.IsIdentifier(name):
 			r.owner.problem("id", "gives the Terraform name %q, which must start with a letter or an underscore; "+
 				"choose another id", name)
+		case owners[address] == r.owner:
+			r.owner.problem("OverrideLogicalId", "gives two resources the address %s; give each its own name", address)
 		case owners[address] != nil:
 			r.owner.problem("id", "gives the address %s, as does %s; make the ids differ in a letter, a digit, _ or -",
 				address, owners[address].path())

@@ -27,7 +27,7 @@ func synth(app cdktf.App) []error {
 	defer printWarnings(app)
 	attachGuards(app)
 	for _, stack := range stacks[app.Node()] {
-		stack.finish()
+		stack.finish(true)
 	}
 	if problems := problemsOf(app); problems != nil {
 		return problems

@@ -121,27 +121,39 @@ func (c *core) oldIDs() []string {
 	return ids
 }
 
-// moveIfOverridden is for a resource on which the first release would from now on ignore OverrideLogicalId.
-// A stack that calls it may have the resource in state at its default address.
-func (s *stackState) moveIfOverridden(r *tf.Resource) {
+// moveIfOverridden is for a resource whose address the first release fixed at this point, and so ignored a later
+// OverrideLogicalId. A stack that makes that call has the resource in state at the address that it has now.
+func (c *core) moveIfOverridden(r *tf.Resource) {
+	old := r.AddressSoFar()
 	r.OnOverride = func() {
-		s.overridden = append(s.overridden, r)
-		s.needBlocks()
+		c.stack.overridden = append(c.stack.overridden, overriddenResource{ownedResource{r, c}, old})
+		c.stack.needBlocks()
 	}
+}
+
+type overriddenResource struct {
+	ownedResource
+	old string
 }
 
 func (s *stackState) moveOverridden(moved map[string]string, owners map[string]*core) {
 	for _, r := range s.overridden {
-		old := r.DefaultAddress()
-		if owners[old] != nil || moved[old] != "" {
-			continue
-		}
-		// Terraform takes only one move to an address, so any other goes by way of the old one.
-		for from, to := range moved {
-			if to == r.Address() {
-				moved[from] = old
+		switch {
+		case r.old == r.Address() || moved[r.old] != "":
+		case owners[r.old] != nil:
+			r.owner.problem("OverrideLogicalId", "moves %s, but %s has that address now; give that one another name",
+				r.old, owners[r.old].path())
+		case tf.MovedFrom(r.Resource) != "":
+			r.owner.problem("OverrideLogicalId", "moves %s, and so does a call such as MoveFromId; "+
+				"use the construct's MovedFrom in place of that call", r.old)
+		default:
+			// Terraform takes only one move to an address, so any other goes by way of the old one.
+			for from, to := range moved {
+				if to == r.Address() {
+					moved[from] = r.old
+				}
 			}
+			moved[r.old] = r.Address()
 		}
-		moved[old] = r.Address()
 	}
 }

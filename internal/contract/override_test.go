@@ -85,3 +85,36 @@ func TestAnOverrideThatWasIgnoredMovesTheResource(t *testing.T) {
 		web.Resources()["ImageSource"].OverrideLogicalId(new("source"))
 	}).Want("["+move("terraform_data.web_ImageSource_66049B04", "terraform_data.source")+"]", "moved")
 }
+
+func TestOverridesThatWereIgnoredAndCannotSimplyMove(t *testing.T) {
+	add := func(stack cdktf.TerraformStack, id string, external bool) *constructs.ValidatedCertificate {
+		return constructs.NewValidatedCertificate(stack, id, &constructs.ValidatedCertificateProps{
+			DomainName: "example.org", Zones: []constructs.HostedZone{{Name: "example.org", External: external}},
+		})
+	}
+	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+		add(stack, "a", true).Resource().OverrideLogicalId(new("b"))
+		add(stack, "b", true).Resource().OverrideLogicalId(new("c"))
+	}).WantProblem("OverrideLogicalId", "moves aws_acm_certificate.b", "test/a")
+
+	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+		site := add(stack, "site", true).Resource()
+		site.OverrideLogicalId(new("legacy"))
+		site.MoveFromId(new("aws_acm_certificate.old"))
+	}).WantProblem("OverrideLogicalId", "use the construct's MovedFrom")
+
+	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+		site := add(stack, "site", false)
+		site.Resource().OverrideLogicalId(new("worked"))
+		site.Records()
+		site.Resource().OverrideLogicalId(new("ignored"))
+	}).Want(`[{"from": "aws_acm_certificate.worked", "to": "aws_acm_certificate.ignored"}]`, "moved")
+}
+
+func TestSetLifecycleTakesThePlaceOfOurs(t *testing.T) {
+	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+		web := constructs.NewBurstableInstance(stack, "web", &constructs.BurstableInstanceProps{InstanceType: "t3.small"})
+		web.Resources()["ImageSource"].OverrideLogicalId(new("source"))
+		web.Resource().SetLifecycle(&cdktf.TerraformResourceLifecycle{IgnoreChanges: "all"})
+	}).Want(`{"ignore_changes": "all"}`, "resource", "aws_instance", "web", "lifecycle")
+}

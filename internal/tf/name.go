@@ -1,6 +1,7 @@
 package tf
 
 import (
+	"cmp"
 	"crypto/md5"
 	"fmt"
 	"reflect"
@@ -15,15 +16,15 @@ import (
 // name is an element's logical id. Asking cdktf for it would be a fifth of a large synth's calls across the
 // bridge, so in the ordinary case it is worked out here.
 type name struct {
-	stack      *Stack
-	ids        []string
-	overridden bool
-	fixed      string
+	stack *Stack
+	ids   []string
+	given string // to OverrideLogicalId
+	fixed string
 }
 
 // get fixes the name of the element, and returns it.
 func (n *name) get(element cdktf.TerraformElement) string {
-	if n.fixed == "" && !n.overridden {
+	if n.fixed == "" && n.given == "" {
 		n.fixed = n.stack.ordinaryName(n.ids)
 	}
 	if n.fixed == "" {
@@ -32,12 +33,20 @@ func (n *name) get(element cdktf.TerraformElement) string {
 	return n.fixed
 }
 
+// soFar returns the name of the element without fixing it.
+func (n *name) soFar(element cdktf.TerraformElement) string {
+	if name := cmp.Or(n.fixed, n.given, n.stack.ordinaryName(n.ids)); name != "" {
+		return name
+	}
+	return *n.stack.Construct.GetLogicalId(element)
+}
+
 // override sets the name of the element, unless it is fixed: references to it may have been written.
 func (n *name) override(element cdktf.TerraformElement, id *string) {
 	if n.fixed != "" {
 		element.FriendlyUniqueId() // fixes it in cdktf too
 	}
-	n.overridden = true
+	n.given = *id
 	element.OverrideLogicalId(id)
 }
 

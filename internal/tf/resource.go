@@ -2,6 +2,7 @@ package tf
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aws/constructs-go/constructs/v10"
@@ -50,11 +51,6 @@ func (l *Lifecycle) Ignore(arguments ...string) {
 	l.IgnoreChanges = append(l.IgnoreChanges, arguments...)
 }
 
-// ReplaceWith has the resource replaced whenever trigger is updated or replaced.
-func (l *Lifecycle) ReplaceWith(trigger *Resource) {
-	l.ReplaceTriggeredBy = append(l.ReplaceTriggeredBy, trigger)
-}
-
 func (l Lifecycle) eachKind(visit func(kind string, conditions []Condition)) {
 	if len(l.Preconditions) > 0 {
 		visit("precondition", l.Preconditions)
@@ -76,13 +72,17 @@ type Resource struct {
 	// OnOverride, if set, is called by OverrideLogicalId.
 	OnOverride func()
 
-	config Config
-	name   name
+	config   Config
+	name     name
+	triggers []string // as they were first written
 }
 
 // NewResource declares a resource.
 func (s *Stack) NewResource(scope constructs.Construct, id string, config Config) *Resource {
 	r := &Resource{config: config, name: name{stack: s, ids: s.idsBelow(scope, id)}}
+	for _, trigger := range config.Lifecycle.ReplaceTriggeredBy {
+		r.triggers = append(r.triggers, trigger.AddressSoFar())
+	}
 	cdktf.NewTerraformResource_Override(r, scope, &id, config.native())
 
 	// cdktf deletes meta-arguments from what SynthesizeAttributes returns, so those that its config
@@ -133,23 +133,15 @@ func (l Lifecycle) native() *cdktf.TerraformResourceLifecycle {
 	if len(l.IgnoreChanges) > 0 {
 		native.IgnoreChanges = jsii.Strings(l.IgnoreChanges...)
 	}
-	// The triggers come with the body, and cdktf drops them from it unless it has a lifecycle to merge them with.
-	if native == (cdktf.TerraformResourceLifecycle{}) && len(l.ReplaceTriggeredBy) == 0 {
+	var triggers []any
+	for _, trigger := range l.ReplaceTriggeredBy {
+		triggers = append(triggers, trigger.AddressSoFar())
+		native.ReplaceTriggeredBy = &triggers
+	}
+	if native == (cdktf.TerraformResourceLifecycle{}) {
 		return nil
 	}
 	return &native
-}
-
-// withTriggers adds replace_triggered_by to a rendered body, by when the names of the triggers are final.
-func (l Lifecycle) withTriggers(body map[string]any) *map[string]any {
-	var addresses []string
-	for _, trigger := range l.ReplaceTriggeredBy {
-		addresses = append(addresses, trigger.Address())
-	}
-	if addresses != nil {
-		body["lifecycle"] = map[string]any{"replace_triggered_by": addresses}
-	}
-	return &body
 }
 
 func (c Config) provisioners(render func(Block) map[string]any) []any {
@@ -167,9 +159,9 @@ func (r *Resource) Type() string { return r.config.Type }
 // [Later]: after the first call, OverrideLogicalId has no effect.
 func (r *Resource) Address() string { return r.config.Type + "." + r.name.get(r.TerraformResource) }
 
-// DefaultAddress returns the address that the resource would have without OverrideLogicalId.
-func (r *Resource) DefaultAddress() string {
-	return r.config.Type + "." + *r.name.stack.Construct.GetLogicalId(r.TerraformResource)
+// AddressSoFar is [Resource.Address] that leaves the address open to OverrideLogicalId.
+func (r *Resource) AddressSoFar() string {
+	return r.config.Type + "." + r.name.soFar(r.TerraformResource)
 }
 
 // OverrideLogicalId replaces the name that the resource's path gives it.
@@ -187,13 +179,25 @@ func (r *Resource) Attr(attribute string) Expr { return Expr(r.Address() + "." +
 func (r *Resource) Ref(attribute string) *string { return r.GetStringAttribute(&attribute) }
 
 // SynthesizeAttributes is called by cdktf.
-func (r *Resource) SynthesizeAttributes() *map[string]any {
-	return r.config.Lifecycle.withTriggers(r.config.Body().JSON())
-}
+func (r *Resource) SynthesizeAttributes() *map[string]any { return new(r.body().JSON()) }
 
 // SynthesizeHclAttributes is called by cdktf.
-func (r *Resource) SynthesizeHclAttributes() *map[string]any {
-	return r.config.Lifecycle.withTriggers(r.config.Body().HCL())
+func (r *Resource) SynthesizeHclAttributes() *map[string]any { return new(r.body().HCL()) }
+
+// body also mends the lifecycle, which cdktf reads next, if a trigger has got another name since it was written.
+func (r *Resource) body() Block {
+	for i, trigger := range r.config.Lifecycle.ReplaceTriggeredBy {
+		if r.triggers[i] == trigger.Address() {
+			continue
+		}
+		if l := r.Lifecycle(); l != nil && l.ReplaceTriggeredBy != nil {
+			if at := slices.Index(*l.ReplaceTriggeredBy, any(r.triggers[i])); at >= 0 {
+				(*l.ReplaceTriggeredBy)[at] = trigger.Address()
+				r.SetLifecycle(l)
+			}
+		}
+	}
+	return r.config.Body()
 }
 
 // ToHclTerraform is called by cdktf. It mends the meta-arguments, which cdktf passes on in their JSON form.

@@ -17,11 +17,6 @@ type Blocks struct {
 	Forgotten map[string]bool
 }
 
-// NewBlocks returns empty blocks, ready to be filled.
-func NewBlocks() *Blocks {
-	return &Blocks{map[string]any{}, map[string]string{}, map[string]string{}, map[string]bool{}}
-}
-
 // TopLevel is the element that emits a stack's [Blocks]. cdktf's own moves allow one a resource and run
 // terraform during the synth, and it has no removed blocks.
 type TopLevel struct {

@@ -75,7 +75,7 @@ func TestAwkwardTextEvaluatesToItself(t *testing.T) {
 	t.Parallel()
 	for _, form := range forms {
 		t.Run(form, func(t *testing.T) {
-			all, blocks := map[string]sample{}, tf.NewBlocks()
+			all, blocks := map[string]sample{}, &tf.Blocks{Locals: map[string]any{}}
 			body := synth(t, form, func(stack cdktf.TerraformStack) {
 				for i, s := range samples(stack) {
 					name := fmt.Sprint("s", i)

@@ -25,12 +25,13 @@ func upgrade(t *testing.T, s *scenario.Scenario, released string, stack func(cdk
 	}
 
 	s.Synth(stack)
-	changes := slices.DeleteFunc(s.Apply(args...), func(c terraform.Change) bool {
+	changes := slices.DeleteFunc(s.Plan(args...), func(c terraform.Change) bool {
 		return c.Action == terraform.Move || c.Action == terraform.Read || strings.HasPrefix(c.Address, "terraform_data.")
 	})
 	if len(changes) > 0 {
-		t.Fatalf("the upgrade changed AWS or an output:\n%s", changes)
+		t.Fatalf("the upgrade would change AWS or an output:\n%s", changes)
 	}
+	s.Apply(args...)
 	s.Settles(args...)
 }
 

@@ -27,7 +27,7 @@ func withOpenTofu(t *testing.T) *Workspace {
 	return w
 }
 
-func TestEnvironmentsInheritOnlyWhatIsAllowed(t *testing.T) {
+func TestEnvironmentsWithholdCredentials(t *testing.T) {
 	w := withOpenTofu(t)
 	cases := map[string]struct{ terraform, app bool }{
 		"AWS_PROFILE": {}, "AWS_ENDPOINT_URL_IAM": {}, "AWS_SHARED_CREDENTIALS_FILE": {}, "TF_CLI_CONFIG_FILE": {},
