@@ -223,11 +223,7 @@ func (c *Cloud) deleteCertificate(r *request) (*reply, error) {
 	if users := c.certificateUsers(arn); len(users) > 0 {
 		return nil, refuse("ResourceInUseException", "certificate %s is in use by %s", arn, strings.Join(users, ", "))
 	}
-	out, err := c.forward(r)
-	if err == nil {
-		delete(c.certificates, arn)
-	}
-	return out, err
+	return c.forwardThen(r, func() { delete(c.certificates, arn) })
 }
 
 // certificateUsers returns the ARNs of the load balancers and distributions that use a certificate.

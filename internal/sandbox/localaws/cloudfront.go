@@ -52,9 +52,5 @@ func (c *Cloud) getDistribution(r *request) (*reply, error) {
 func blank(e *element) bool { return e == nil || len(e.Child) == 0 }
 
 func (c *Cloud) deleteDistribution(r *request) (*reply, error) {
-	out, err := c.forward(r)
-	if err == nil {
-		delete(c.distributions, distributionARN(r.Account, r.resource))
-	}
-	return out, err
+	return c.forwardThen(r, func() { delete(c.distributions, distributionARN(r.Account, r.resource)) })
 }

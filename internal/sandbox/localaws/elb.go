@@ -74,11 +74,9 @@ func (c *Cloud) setListenerCertificates(r *request) (*reply, error) {
 
 // deleteListeners forgets one listener, or all those of a load balancer.
 func (c *Cloud) deleteListeners(r *request) (*reply, error) {
-	out, err := c.forward(r)
-	if err == nil {
+	return c.forwardThen(r, func() {
 		maps.DeleteFunc(c.listeners, func(arn string, l *listener) bool {
 			return arn == r.form.Get("ListenerArn") || l.loadBalancer == r.form.Get("LoadBalancerArn")
 		})
-	}
-	return out, err
+	})
 }

@@ -101,6 +101,15 @@ func parseXML(body []byte) (*element, error) {
 	return doc.Root(), nil
 }
 
+// forwardThen forwards r and, if moto accepts it, calls record to bring our state into step.
+func (c *Cloud) forwardThen(r *request, record func()) (*reply, error) {
+	out, err := c.forward(r)
+	if err == nil {
+		record()
+	}
+	return out, err
+}
+
 // askXML forwards r and returns the root of moto's answer.
 func (c *Cloud) askXML(r *request) (*element, error) {
 	out, err := c.forward(r)

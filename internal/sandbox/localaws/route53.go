@@ -78,11 +78,9 @@ func (c *Cloud) deleteHostedZone(r *request) (*reply, error) {
 			return nil, refuse("HostedZoneNotEmpty", "The hosted zone still holds %s %s", key.kind, key.name)
 		}
 	}
-	out, err := c.forward(r)
-	if err == nil {
+	return c.forwardThen(r, func() {
 		c.zones = slices.DeleteFunc(c.zones, func(other *zone) bool { return other == z })
-	}
-	return out, err
+	})
 }
 
 // changeRecordSets makes all of a batch's changes or none, judged by the records that stand. moto
@@ -100,11 +98,7 @@ func (c *Cloud) changeRecordSets(r *request) (*reply, error) {
 			return nil, err
 		}
 	}
-	out, err := c.forward(r)
-	if err == nil {
-		*z = draft
-	}
-	return out, err
+	return c.forwardThen(r, func() { *z = draft })
 }
 
 // apply makes one change, and rewrites it to a form that moto carries out in the same way. The provider
