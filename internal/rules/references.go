@@ -96,15 +96,13 @@ func (in *instance) export(name string) *value {
 
 // dependencies returns the blocks that b refers to or lists in depends_on.
 func (b *block) dependencies() []*block {
-	if b.needsDone {
+	if b.needs != nil {
 		return b.needs
 	}
-	b.needsDone = true
-	seen := map[*block]bool{}
+	b.needs = []*block{}
 	visit := func(n hclsyntax.Node) {
 		if reference, ok := n.(*hclsyntax.ScopeTraversalExpr); ok {
-			if other, _ := b.stack.target(reference.Traversal); other != nil && !seen[other] {
-				seen[other] = true
+			if other, _ := b.stack.target(reference.Traversal); other != nil {
 				b.needs = append(b.needs, other)
 			}
 		}
@@ -117,6 +115,7 @@ func (b *block) dependencies() []*block {
 		walk(expr.Parse(fmt.Sprintf("${%v}", address)), visit)
 	}
 	slices.SortFunc(b.needs, func(x, y *block) int { return strings.Compare(x.address, y.address) })
+	b.needs = slices.Compact(b.needs)
 	return b.needs
 }
 

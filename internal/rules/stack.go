@@ -37,11 +37,10 @@ type block struct {
 	ours bool
 
 	// The rest is worked out on first use.
-	body      map[string]hclsyntax.Expression
-	expanded  []*instance
-	value     *value
-	needs     []*block
-	needsDone bool
+	body     map[string]hclsyntax.Expression
+	expanded []*instance
+	value    *value
+	needs    []*block
 }
 
 // An instance is one of the objects that a block makes, or stands for all of them if their number is not known.
