@@ -48,10 +48,7 @@ func newKey(algorithm string, bits int, public any) (Key, error) {
 	if err != nil {
 		return Key{}, errDamaged
 	}
-	der, err := x509.MarshalPKIXPublicKey(public)
-	if err != nil {
-		return Key{}, errDamaged
-	}
+	der, _ := x509.MarshalPKIXPublicKey(public) // it takes any RSA or Ed25519 key
 	return Key{
 		Algorithm: algorithm,
 		Bits:      bits,

@@ -108,15 +108,13 @@ func whyNoKey(text string) error {
 // of one line: the comment could then fill in for the end of a key that was cut off.
 func parseLine(rest string) (Key, error) {
 	var encoded string
-	err := errDamaged
 	for piece := range strings.FieldsSeq(wrapped.FindString(rest)) {
 		encoded += piece
-		var key Key
-		if key, err = parseWire(decode(encoded)); !errors.Is(err, errDamaged) || len(encoded) > maxBase64 {
+		if key, err := parseWire(decode(encoded)); !errors.Is(err, errDamaged) || len(encoded) > maxBase64 {
 			return key, err
 		}
 	}
-	return Key{}, err
+	return Key{}, errDamaged
 }
 
 // parseBlock reads what follows a BEGIN line. encoding/pem would refuse indentation and lost line ends.
