@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/steady/steady/internal/sandbox/process"
-	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -82,11 +81,7 @@ func run(ctx context.Context, chosen []group, runs int, full bool) (table []row,
 	if highWater(os.Getpid()) == 0 {
 		return nil, errors.New("memory is read from /proc, which this system lacks; run the benchmark on Linux")
 	}
-	tools, err := toolchain.Find()
-	if err != nil {
-		return nil, err
-	}
-	space, err := workspace.New(tools)
+	space, err := workspace.Open()
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/steady/steady/internal/sandbox/process"
 	"github.com/steady/steady/internal/sandbox/project"
 	"github.com/steady/steady/internal/sandbox/terraform"
-	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -103,12 +102,8 @@ func (t *target) String() string {
 	return t.Name
 }
 
-func (c *checker) run(ctx context.Context) error {
-	tools, err := toolchain.Find()
-	if err != nil {
-		return err
-	}
-	if c.space, err = workspace.New(tools); err != nil {
+func (c *checker) run(ctx context.Context) (err error) {
+	if c.space, err = workspace.Open(); err != nil {
 		return err
 	}
 	defer func() {
@@ -134,7 +129,7 @@ func (c *checker) run(ctx context.Context) error {
 		}
 	}
 
-	c.begin("starting the local AWS, for %s", tools.Pair)
+	c.begin("starting the local AWS, for %s", c.space.Tools.Pair)
 	if err := c.space.Start(ctx); err != nil {
 		return err
 	}

@@ -17,7 +17,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/steady/steady/internal/sandbox/project"
-	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -32,11 +31,7 @@ func Command(ctx context.Context, args []string) (status int, err error) {
 		return 0, fmt.Errorf("this folder holds Terraform state (%s), which a run against an empty AWS would overwrite; "+
 			"work in a copy without it, or use `steady-sandbox check`", state)
 	}
-	tools, err := toolchain.Find()
-	if err != nil {
-		return 0, err
-	}
-	space, err := workspace.New(tools)
+	space, err := workspace.Open()
 	if err != nil {
 		return 0, err
 	}

@@ -35,6 +35,15 @@ type Workspace struct {
 	endpoint atomic.Pointer[url.URL] // the cloud's
 }
 
+// Open is [New] with the tools that [toolchain.Find] finds.
+func Open() (*Workspace, error) {
+	tools, err := toolchain.Find()
+	if err != nil {
+		return nil, err
+	}
+	return New(tools)
+}
+
 // New returns a workspace whose local AWS is not yet started.
 func New(tools *toolchain.Toolchain) (w *Workspace, err error) {
 	w = &Workspace{Tools: tools}
