@@ -88,7 +88,6 @@ const (
 )
 
 func (v *ValidatedCertificate) placeInTerraform() terraformPlacement {
-	v.core.stack.needBlocks()
 	names := v.spec.names
 	t := terraformPlacement{name: "acm_zone_by_name_" + (*v.Node().Addr())[2:18], external: len(names.external) > 0}
 	var table []map[string]any

@@ -93,7 +93,6 @@ func (s *recordSet) declare(first *core) {
 		},
 	})
 	stack.resources = append(stack.resources, ownedResource{s.resource, first})
-	stack.needBlocks()
 }
 
 func (s *stackState) addCertificateLocals(blocks *tf.Blocks) {

@@ -43,9 +43,6 @@ func newConstruct(self, scope Construct, id string, spec commonSpec, found *chec
 	c.stack.NewConstruct(self, scope, id)
 	c.stack.constructs = append(c.stack.constructs, c)
 	c.report(found)
-	if o := spec.origin; o.movedFrom+o.importID+o.renamedFrom != "" {
-		c.stack.needBlocks()
-	}
 	return c
 }
 

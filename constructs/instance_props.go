@@ -89,9 +89,8 @@ type BurstableInstanceProps struct {
 	// DetailedMonitoring has CloudWatch take metrics every minute in place of every five, for a fee.
 	DetailedMonitoring bool
 	// Protected sets AWS's termination protection, and has Terraform refuse any plan that destroys or replaces
-	// the machine, or a volume that is still in DataVolumes. Terraform's half goes when the construct does, and
-	// providers before 6.8 switch AWS's half off by themselves: on those, removing or renaming the construct still
-	// destroys the machine.
+	// the machine or a data volume, also once they are renamed or taken out of the code. To let go of them, deploy
+	// with Protected false, and make the edit in the next deploy.
 	Protected bool
 
 	// Tags go on the machine, its volumes and its Elastic IP.

@@ -92,11 +92,13 @@ func TestInstanceAddressesNeverChange(t *testing.T) {
 		aws_instance.web
 		aws_volume_attachment.web_Attachment-data_6762BF7D
 		data.aws_ssm_parameter.web_Image_1C816DA8
+		terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect
 		terraform_data.web_ImageSource_66049B04
 		terraform_data.web_Policies_08AB527C
 		terraform_data.web_PublicIP_7615EF7A
 		terraform_data.web_Restart_B79F1161
 		terraform_data.web_UserData_065B5B9D
+		terraform_data.web_deploy_Protected_false_alone_before_replacing_it
 	`)
 	if got = slices.Compact(got); !slices.Equal(got, want) {
 		t.Errorf("the addresses are\n%s", strings.Join(got, "\n"))
@@ -300,10 +302,13 @@ func TestInstanceRenameMovesEveryChild(t *testing.T) {
 	})
 	var moved []string
 	for _, move := range r.Get("moved").([]any) {
-		moved = append(moved, move.(map[string]any)["from"].(string))
+		if from := move.(map[string]any)["from"].(string); !strings.Contains(from, "[") { // the rest are locks' keys
+			moved = append(moved, from)
+		}
 	}
 	slices.Sort(moved)
-	if old = slices.DeleteFunc(old, func(a string) bool { return strings.HasPrefix(a, "data.") }); !slices.Equal(moved, old) {
+	old = slices.DeleteFunc(old, func(a string) bool { return strings.HasPrefix(a, "data.") || a == stackLock })
+	if !slices.Equal(moved, old) {
 		t.Errorf("moved %q, want %q", moved, old)
 	}
 }

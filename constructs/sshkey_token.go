@@ -40,7 +40,6 @@ func (s *stackState) addSSHKeyLocals(blocks *tf.Blocks) {
 }
 
 func (k *ManagedSSHKey) declareTokenKey(body tf.Block, lifecycle *tf.Lifecycle) {
-	k.core.stack.needBlocks()
 	k.local = k.core.stack.LogicalID(k)
 	usable, encoding := tf.Expr("local.ssh_key_usable_"+k.local), k.spec.encoding
 	body["public_key"] = usable

@@ -25,6 +25,7 @@ type stackState struct {
 	recordSets   map[string]*recordSet  // by suffix
 	instances    []*BurstableInstance
 	sshKeys      []*ManagedSSHKey
+	protections  []protection
 	guards       stackGuards
 }
 
@@ -38,12 +39,14 @@ type ownedResource struct {
 // reports what is wrong with the constructs taken together.
 func (s *stackState) finish(judge bool) *tf.Blocks {
 	blocks := &tf.Blocks{
-		Locals: map[string]any{}, Moved: map[string]string{}, Imported: map[string]string{}, Forgotten: map[string]bool{},
+		Locals: map[string]any{}, Moved: map[string]string{}, Imported: map[string]string{},
+		Forgotten: map[string]bool{}, Locks: map[string]tf.Lock{},
 	}
 	owners := s.checkAddresses()
 	s.addCertificateLocals(blocks)
 	s.addSSHKeyLocals(blocks)
 	s.takeOver(blocks, owners)
+	s.addLocks(blocks)
 	if judge {
 		s.checkProviders()
 		s.checkCertificates()
@@ -63,9 +66,6 @@ func (s *stackState) validate() (messages []string) {
 	return messages
 }
 
-// needBlocks has the stack write what finish returns. Call it when declaring what needs a local.
-func (s *stackState) needBlocks() { s.Emit(func() *tf.Blocks { return s.finish(false) }) }
-
 // stacks leads from a scope or a stack's node to that one stack, and from an app's node to all of its stacks that
 // have a state. jsii may give several Go values for one construct, but only one for its node. Like jsii's own
 // tables, it lasts as long as the process and is for one goroutine at a time.
@@ -80,6 +80,7 @@ func stackOf(scope base.IConstruct) *stackState {
 			s.zones, s.recordSets = map[string]*sharedZone{}, map[string]*recordSet{}
 			s.guards = stackGuards{map[string]placedGuard{}, map[guardedPath]bool{}, map[string]base.Node{}}
 			stacks[s.Node], stacks[s.app] = []*stackState{s}, append(stacks[s.app], s)
+			s.Emit(func() *tf.Blocks { return s.finish(false) })
 			tf.Validate(s.Node, s.validate)
 		}
 		stacks[scope] = stacks[s.Node]

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	base "github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 )
 
@@ -25,6 +26,7 @@ func Synth(app cdktf.App) error {
 
 func synth(app cdktf.App) []error {
 	defer printWarnings(app)
+	findStacks(app)
 	attachGuards(app)
 	for _, stack := range stacks[app.Node()] {
 		stack.finish(true)
@@ -46,6 +48,17 @@ func synth(app cdktf.App) []error {
 	}
 	problems := problemsOf(app)
 	return append(append(problems, besides(problems, failures)...), removeStackFiles(app))
+}
+
+// findStacks gives each stack a state, and so its lock, even if the last of our constructs has just been taken out.
+func findStacks(scope base.IConstruct) {
+	if _, ok := scope.(cdktf.TerraformStack); ok {
+		stackOf(scope)
+		return
+	}
+	for _, child := range *scope.Node().Children() {
+		findStacks(child)
+	}
 }
 
 func problemsOf(app cdktf.App) (problems []error) {

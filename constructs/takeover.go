@@ -127,7 +127,6 @@ func (c *core) moveIfOverridden(r *tf.Resource) {
 	old := r.AddressSoFar()
 	r.OnOverride = func() {
 		c.stack.overridden = append(c.stack.overridden, overriddenResource{ownedResource{r, c}, old})
-		c.stack.needBlocks()
 	}
 }
 

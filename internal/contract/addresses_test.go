@@ -48,6 +48,9 @@ var addresses = [][2]string{
 	{"data.aws_instance.web_Settled_BAD2D04B", "data.aws_instance.app_web_Settled_17EE8A8D"},
 	{"terraform_data.web_UserData_065B5B9D", "terraform_data.app_web_UserData_ADD21177"},
 	{"aws_cloudwatch_metric_alarm.web_CreditAlarm_31278ECE", "aws_cloudwatch_metric_alarm.app_web_CreditAlarm_0E08115C"},
+	{"terraform_data.web_deploy_Protected_false_alone_before_replacing_it", "terraform_data.app_web_930F666E_deploy_Protected_false_alone_before_replacing_it"},
+	{"terraform_data.nat_deploy_Protected_false_alone_before_replacing_it", "terraform_data.app_nat_F79E7643_deploy_Protected_false_alone_before_replacing_it"},
+	{"terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect", "terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect"},
 	{"aws_iam_user_ssh_key.key", "aws_iam_user_ssh_key.app_key_6254F9A4"},
 	{"aws_iam_user.user", "aws_iam_user.app_user_884D6A56"},
 }
@@ -92,14 +95,14 @@ func synthAll(t *testing.T, nested bool) *synthtest.Result {
 	})
 }
 
-// declared returns the construct path of each resource and data source, by address. Outputs have none.
+// declared returns the construct path of each resource and data source, by address. Outputs and locks have none.
 func declared(r *synthtest.Result) map[string]string {
 	object := func(value any) map[string]any { m, _ := value.(map[string]any); return m }
 	all := map[string]string{}
 	for section, prefix := range map[string]string{"resource": "", "data": "data."} {
 		for kind, named := range object(r.Get(section)) {
 			for name, body := range object(named) {
-				all[prefix+kind+"."+name] = object(object(object(body)["//"])["metadata"])["path"].(string)
+				all[prefix+kind+"."+name], _ = object(object(object(body)["//"])["metadata"])["path"].(string)
 			}
 		}
 	}

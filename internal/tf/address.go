@@ -34,5 +34,8 @@ func TypeOf(address string) (string, bool) {
 // WithoutKeys returns an address without the instance keys of its modules and its resource.
 func WithoutKeys(address string) string { return keyPattern.ReplaceAllString(address, "") }
 
+// WithKey returns the address of one instance of a resource with for_each.
+func WithKey(address, key string) string { return address + "[" + quote(key) + "]" }
+
 // SplitAddresses splits a list of addresses at the commas and spaces outside their keys.
 func SplitAddresses(list string) []string { return listItemPattern.FindAllString(list, -1) }

@@ -15,7 +15,6 @@ type Stack struct {
 	ids      map[constructs.Construct][]string // from the stack down
 	resolver cdktf.ITokenResolver
 	resolved map[resolution]string
-	top      *TopLevel
 }
 
 // NewStack wraps a stack. Make only one for each.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 )
@@ -15,7 +16,18 @@ type Blocks struct {
 	Imported map[string]string // id by address
 	// Forgotten holds the addresses to drop from state without destroying anything.
 	Forgotten map[string]bool
+	Locks     map[string]Lock // by address
 }
+
+// Lock is a terraform_data that has nothing but keys. As part of [Blocks] it costs no call across the jsii bridge.
+type Lock struct {
+	Keys           []string
+	PreventDestroy bool
+}
+
+const lockPrefix = "terraform_data."
+
+func (l Lock) forEach() Expr { return Exprf("toset(%s)", l.Keys) }
 
 // TopLevel is the element that emits a stack's [Blocks]. cdktf's own moves allow one a resource and run
 // terraform during the synth, and it has no removed blocks.
@@ -25,12 +37,8 @@ type TopLevel struct {
 }
 
 // Emit has the stack write the blocks that collect returns. That is called during the synth, more than once.
-// Only a stack's first call of Emit counts.
 func (s *Stack) Emit(collect func() *Blocks) {
-	if s.top == nil {
-		s.top = &TopLevel{collect: collect}
-		cdktf.NewTerraformElement_Override(s.top, s.Construct, new("@steady"), nil)
-	}
+	cdktf.NewTerraformElement_Override(&TopLevel{collect: collect}, s.Construct, new("@steady"), nil)
 }
 
 // lists returns the moved and import blocks, under their keys in a stack's JSON.
@@ -58,6 +66,15 @@ func (t *TopLevel) ToTerraform() any {
 		removed = append(removed, map[string]any{"from": from, "lifecycle": map[string]any{"destroy": false}})
 	}
 	out.Set("removed", removed)
+	locks := map[string]any{}
+	for address, lock := range b.Locks {
+		locks[strings.TrimPrefix(address, lockPrefix)] = map[string]any{
+			"for_each": lock.forEach().JSON(), "lifecycle": map[string]any{"prevent_destroy": lock.PreventDestroy},
+		}
+	}
+	if len(locks) > 0 {
+		out["resource"] = map[string]any{"terraform_data": locks}
+	}
 	return map[string]any(out)
 }
 
@@ -69,10 +86,17 @@ func (t *TopLevel) ToHclTerraform() any {
 	for name, value := range b.Locals {
 		locals[name] = map[string]any{"value": jsonValue(ExprOf(value))}
 	}
-	// cdktf cannot write a removed block, so each goes between two halves of its locals block.
+	// cdktf cannot write a removed block, or several resources for one element. So each goes between two halves
+	// of its locals block.
+	add := func(format string, args ...any) {
+		locals[splice("}\n"+fmt.Sprintf(format, args...)+"\nlocals {")] = map[string]any{"value": true}
+	}
 	for from := range b.Forgotten {
-		code := fmt.Sprintf("}\nremoved {\nfrom = %s\nlifecycle {\ndestroy = false\n}\n}\nlocals {", from)
-		locals[splice(code)] = map[string]any{"value": true}
+		add("removed {\nfrom = %s\nlifecycle {\ndestroy = false\n}\n}", from)
+	}
+	for address, lock := range b.Locks {
+		add("resource \"terraform_data\" %q {\nfor_each = %s\nlifecycle {\nprevent_destroy = %t\n}\n}",
+			strings.TrimPrefix(address, lockPrefix), lock.forEach(), lock.PreventDestroy)
 	}
 	out.Set("locals", locals)
 	return map[string]any(out)

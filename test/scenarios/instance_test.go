@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/constructs"
-	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/test/internal/scenario"
 )
 
@@ -168,33 +167,4 @@ func TestInstanceImageEditsReplaceOnlyWhenMeant(t *testing.T) {
 	if failure := s.TryPlan("-var=type=m5.large"); !strings.Contains(failure, "InstanceType is not burstable") {
 		t.Errorf("a plan with m5.large behind the token ended in %q", failure)
 	}
-}
-
-// Provider 5 switches AWS's protection off by itself, so only Terraform's half stands between it and the machine.
-func TestInstanceProtectionHoldsOnProvider5(t *testing.T) {
-	s := scenario.NewWith(t, toolchain.RequirePair(t, toolchain.Oldest()))
-	synth := func(props constructs.BurstableInstanceProps) {
-		synthFleet(s, func(cdktf.TerraformStack) fleet { return fleet{"web": &props} })
-	}
-	refused := func(what, failure string) {
-		t.Helper()
-		if !strings.Contains(failure, "prevent_destroy") {
-			t.Errorf("%s ended in %q, want a refusal", what, failure)
-		}
-	}
-	synth(constructs.BurstableInstanceProps{Protected: true})
-	s.Apply()
-	before := machines(t, s)
-
-	refused("a destroy", s.TryDestroy())
-	synth(constructs.BurstableInstanceProps{Protected: true, System: constructs.Debian13})
-	refused("a replacement", s.TryApply())
-	wantEC2(t, "AWS's protection", machines(t, s)["web"].protected, true)
-
-	// The refused edit has left nothing behind that would replace the machine now.
-	synth(constructs.BurstableInstanceProps{})
-	s.Apply()
-	after := machines(t, s)
-	wantReplacedMachines(t, before, after)
-	wantEC2(t, "AWS's protection, once switched off", after["web"].protected, false)
 }

@@ -1,0 +1,116 @@
+package constructs
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/tf"
+)
+
+// Protect has Terraform refuse any plan that destroys or replaces resource, also after it is renamed or taken out
+// of the code. To let go of it, call [Unprotect] in its place, and deploy. A rename by MoveFromId keeps it protected.
+//
+// It holds as long as the program calls [Synth], or the stack has anything of this package. resource must not be nil.
+func Protect(resource cdktf.TerraformResource) {
+	resource.AddOverride(new("lifecycle.prevent_destroy"), true)
+	s := stackOf(resource)
+	s.protections = append(s.protections, protection{resource, true})
+}
+
+// Unprotect ends what [Protect] began. Once it has been deployed, the call or the whole resource can be taken out.
+func Unprotect(resource cdktf.TerraformResource) {
+	s := stackOf(resource)
+	s.protections = append(s.protections, protection{resource, false})
+}
+
+type protection struct {
+	resource cdktf.TerraformResource
+	on       bool
+}
+
+// A resource's own prevent_destroy goes with its code. But it also holds for a key that leaves a for_each, so each
+// stack has one lock with a key for each protected address, and has it even when there are none.
+//
+// Terraform's refusal shows only an address, so the names say what to do. They are in users' state.
+const (
+	stackLock = "terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect"
+	// machineLockSuffix follows the name of a machine.
+	machineLockSuffix = "_deploy_Protected_false_alone_before_replacing_it"
+	// released is never declared, so a key that is moved there goes without a refusal.
+	released = "terraform_data.released"
+)
+
+// addLocks comes after the moves, which the keys follow.
+func (s *stackState) addLocks(blocks *tf.Blocks) {
+	protected, movedFrom := map[string]bool{}, map[string]string{}
+	for from, to := range blocks.Moved {
+		movedFrom[to] = from
+	}
+	for _, p := range s.protections {
+		address := *p.resource.TerraformResourceType() + "." + *p.resource.FriendlyUniqueId()
+		protected[address] = protected[address] || p.on
+		if from := tf.MovedFrom(p.resource); from != "" {
+			movedFrom[address] = from
+		}
+	}
+	for _, i := range s.instances {
+		address := i.core.main.Address()
+		protected[address] = protected[address] || i.spec.protected
+		for _, volume := range i.volumes {
+			protected[volume.Address()] = protected[volume.Address()] || i.spec.protected
+		}
+		i.addMachineLock(blocks, movedFrom[address])
+	}
+
+	lock := tf.Lock{PreventDestroy: true}
+	for _, address := range sortedKeys(protected) {
+		if from := movedFrom[address]; from != "" && from != address && from == tf.WithoutKeys(from) {
+			blocks.Moved[tf.WithKey(stackLock, from)] = tf.WithKey(stackLock, address)
+		}
+		if protected[address] {
+			lock.Keys = append(lock.Keys, address)
+		} else {
+			blocks.Moved[tf.WithKey(stackLock, address)] = tf.WithKey(released, address)
+		}
+	}
+	blocks.Locks[stackLock] = lock
+}
+
+// addMachineLock refuses a replacement in the deploy that switches Protected off. Terraform would detach the disks
+// and the address, and then fail on AWS's termination protection, which only an update lifts.
+//
+// While the machine is protected, this lock has a key that follows all that would replace it, and refuses nothing.
+// Afterwards it refuses to drop any key but the one that fits the props.
+func (i *BurstableInstance) addMachineLock(blocks *tf.Blocks, movedFrom string) {
+	lockOf := func(machine string) string {
+		return "terraform_data." + strings.TrimPrefix(machine, "aws_instance.") + machineLockSuffix
+	}
+	lock, key := lockOf(i.core.main.Address()), i.spec.replacementKey()
+	if i.spec.protected {
+		blocks.Locks[lock] = tf.Lock{Keys: []string{key}}
+	} else {
+		blocks.Locks[lock] = tf.Lock{PreventDestroy: true}
+		blocks.Moved[tf.WithKey(lock, key)] = tf.WithKey(released, i.core.main.Address()+" "+key)
+	}
+	if name, _ := strings.CutPrefix(movedFrom, "aws_instance."); tf.IsIdentifier(name) {
+		blocks.Moved[lockOf(movedFrom)] = lock
+	}
+}
+
+// replacementKey changes with each literal that replaces the machine. A moved block can name no other kind of key.
+func (s instanceSpec) replacementKey() string {
+	causes := []any{
+		s.image.ami, s.image.system, s.typ.Architecture, s.network.subnet, s.network.zone, s.network.privateIP,
+		s.access.keyPair, s.root.encrypted, s.root.kmsKey,
+	}
+	if !s.network.elasticIP {
+		causes = append(causes, s.network.publicIP)
+	}
+	if s.userData.replaces {
+		causes = append(causes, s.userData.text, s.userData.encoded)
+	}
+	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(tf.WithoutTokens(fmt.Sprintln(causes...), "token"))))
+}
