@@ -84,6 +84,7 @@ func (v *ValidatedCertificate) declare() {
 	}
 	v.declareCertificate()
 	v.joinRecordSets()
+	v.requireSameAccount()
 	if !v.spec.skipWait {
 		v.declareValidation()
 	}
@@ -112,11 +113,11 @@ func (v *ValidatedCertificate) declareCertificate() {
 		id = "Exportable"
 		body["options"] = tf.Block{"export": "ENABLED"}
 	}
+	// ACM will not delete a certificate that is in use, so its users must get the new one first.
+	lifecycle := tf.Lifecycle{CreateBeforeDestroy: true, Preconditions: v.placement.preconditions()}
+	v.core.hold(&lifecycle, "region", "Region", v.spec.region)
 	v.core.declareMain(id, tf.Config{
-		Type: "aws_acm_certificate",
-		// ACM will not delete a certificate that is in use, so its users must get the new one first.
-		Lifecycle: tf.Lifecycle{CreateBeforeDestroy: true, Preconditions: v.placement.preconditions()},
-		Body:      func() tf.Block { return body },
+		Type: "aws_acm_certificate", Lifecycle: lifecycle, Body: func() tf.Block { return body },
 	})
 }
 

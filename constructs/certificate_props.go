@@ -19,7 +19,7 @@ type ValidatedCertificateProps struct {
 	// Zones are the public zones that answer for the names. Each name goes to the longest that it is in.
 	Zones []HostedZone
 	// ExternalNames are those of the names whose records someone else writes, although they are in a zone
-	// that is not External. Adding a name here deletes its record if this stack wrote it.
+	// that is not External. A record that this stack wrote is left in place for them.
 	ExternalNames []string
 
 	// Region is where the certificate is made; CloudFront needs "us-east-1". Zero means the provider's.
@@ -74,7 +74,7 @@ type HostedZone struct {
 	// Provider is a provider in the zone's account. Nil means the stack's default one.
 	Provider cdktf.TerraformProvider
 	// External says that someone else writes the zone's records; see [ValidatedCertificate.ExternalRecords].
-	// Setting it deletes the records that this stack wrote there.
+	// The records that this stack wrote there are left in place for them.
 	External bool
 	// Key stands for Name in Terraform addresses, and is required if Name is a token. It is written like a
 	// domain name. Give the name that the zone had as a literal, if it had one: a new key is a new address,

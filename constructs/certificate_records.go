@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/steady/steady/internal/tf"
 )
@@ -13,7 +13,8 @@ import (
 // sharedZone is a zone as the first certificate of the stack to name it gave it. All others must agree.
 type sharedZone struct {
 	*zone
-	lookup *tf.DataSource
+	lookup        *tf.DataSource
+	mayHavePrefix bool
 }
 
 // recordSet is the one resource that holds a stack's validation records in a zone, keyed by base name.
@@ -27,6 +28,20 @@ type recordSet struct {
 	zone     *sharedZone
 	resource *tf.Resource
 	users    []*ValidatedCertificate
+	writers  map[string]writer // by base name, as far as that is known at synth
+}
+
+// writer is the first certificate to need a record.
+type writer struct {
+	*ValidatedCertificate
+	record neededRecord
+}
+
+const recordSetPrefix = "acm_validation_"
+
+// suffix names the record set that the certificate has, or would have, in a zone.
+func (v *ValidatedCertificate) suffix(z *zone) string {
+	return strings.TrimSuffix(z.label()+"__"+v.spec.account, "__")
 }
 
 // joinRecordSets adds the certificate to the record sets of its zones, and declares those that are new.
@@ -39,22 +54,22 @@ func (v *ValidatedCertificate) joinRecordSets() {
 	}
 	v.sets = map[*zone]*recordSet{}
 	for _, z := range v.spec.writtenZones() {
-		suffix := z.label()
-		if v.spec.account != "" {
-			suffix += "__" + v.spec.account
-		}
+		suffix := v.suffix(z)
 		set := stack.recordSets[suffix]
 		if set == nil {
-			set = &recordSet{suffix: suffix, zone: stack.zones[z.key]}
+			set = &recordSet{suffix: suffix, zone: stack.zones[z.key], writers: map[string]writer{}}
 			set.declare(v.core)
 			stack.recordSets[suffix] = set
 		}
 		set.users = append(set.users, v)
 		v.sets[z] = set
+		for _, r := range set.knownRecords([]*ValidatedCertificate{v}) {
+			set.writers[r.base] = cmp.Or(set.writers[r.base], writer{v, r})
+		}
 	}
 }
 
-func (s *recordSet) name() string { return "acm_validation_" + s.suffix }
+func (s *recordSet) name() string { return recordSetPrefix + s.suffix }
 
 // fqdns is a local, because a plan builds the whole resource's value anew for each reference to it.
 func (s *recordSet) fqdns() tf.Expr { return tf.Expr("local.acm_fqdns_" + s.suffix) }
@@ -64,18 +79,7 @@ func (s *recordSet) declare(first *core) {
 	s.zone.declareLookup(stack)
 	// A new certificate makes the record's name unknown at plan, although it will be the same.
 	lifecycle := tf.Lifecycle{IgnoreChanges: []string{"name"}}
-	if s.zone.idMayBeUnknown(stack) {
-		// A plan cannot tell an unknown id from a new one. So the records stay, and a new id is an error.
-		lifecycle.IgnoreChanges = append(lifecycle.IgnoreChanges, "zone_id")
-		lifecycle.Postconditions = []tf.Condition{{
-			// An id may start with /hostedzone/.
-			Holds: tf.Later(func() tf.Expr {
-				return tf.Exprf(`basename(self.zone_id) == basename(%s)`, s.zone.idValue())
-			}),
-			Message: "The id of the zone " + s.zone.key + " has changed, and its validation records are still in the " +
-				"old zone. To move them, deploy once with the new id written out in the zone's ID.",
-		}}
-	}
+	s.holdZone(first, &lifecycle)
 	s.resource = stack.NewResource(stack.Construct, s.name(), tf.Config{
 		Type:      "aws_route53_record",
 		Provider:  s.zone.provider,
@@ -93,6 +97,27 @@ func (s *recordSet) declare(first *core) {
 		},
 	})
 	stack.resources = append(stack.resources, ownedResource{s.resource, first})
+}
+
+// holdZone keeps the records where they are for as long as the zone's id, however it is written, stays the same.
+func (s *recordSet) holdZone(first *core, l *tf.Lifecycle) {
+	stack, z := first.stack, s.zone
+	held := stack.mayTurnUnknown(z.id) || z.id == "" && tf.HasToken(z.name)
+	// The provider takes an id with /hostedzone/ in front, as a variable may have it, for another zone.
+	variable := !held && strings.Contains(stack.Resolve(z.id), "${var.")
+	if !held && !variable {
+		return
+	}
+	z.mayHavePrefix = z.id != ""
+	same := tf.Later(func() tf.Expr { return tf.Exprf("basename(self.zone_id) == %s", z.idValue()) })
+	holdWhile(l, same, "the ID of the zone "+z.key, "zone_id")
+	if variable {
+		id := stack.NewResource(stack.Construct, "acm_zone_id_"+s.suffix, tf.Config{
+			Type: "terraform_data", Body: func() tf.Block { return tf.Block{"input": z.idValue()} },
+		})
+		stack.resources = append(stack.resources, ownedResource{id, first})
+		l.ReplaceTriggeredBy = []*tf.Resource{id}
+	}
 }
 
 func (s *stackState) addCertificateLocals(blocks *tf.Blocks) {
@@ -164,18 +189,8 @@ func (z *sharedZone) idValue() any {
 	if z.lookup != nil {
 		return z.lookup.Attr("zone_id")
 	}
-	return z.id
-}
-
-// stableID matches the ids that are unknown at plan only when they will really change: a literal,
-// a variable, and the id of a zone resource.
-var stableID = regexp.MustCompile(`^(\w+|\$\{var\.[\w-]+\}|\$\{aws_route53_zone\.[\w-]+\.(zone_)?id\})$`)
-
-// idMayBeUnknown reports whether a plan can find the zone's id unknown although it will stay the same, as it does
-// with a data source that has to wait for something.
-func (z *sharedZone) idMayBeUnknown(stack *stackState) bool {
-	if z.id == "" {
-		return tf.HasToken(z.name)
+	if z.mayHavePrefix {
+		return tf.Exprf("basename(%s)", z.id)
 	}
-	return !stableID.MatchString(stack.Resolve(z.id))
+	return z.id
 }

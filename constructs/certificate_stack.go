@@ -32,6 +32,7 @@ func (s *stackState) checkCertificates() {
 		}
 	}
 	s.checkZonesAgree(given)
+	s.checkAccounts()
 	s.warnIfNoDefaultProvider()
 	for _, suffix := range sortedKeys(s.recordSets) {
 		set := s.recordSets[suffix]
@@ -134,24 +135,13 @@ func (s *recordSet) warnIfShared(stack *stackState) {
 		if other == stack || theirs == nil || differentLiterals(s.zone.id, theirs.zone.id) {
 			continue
 		}
-		here, there := s.writers(), theirs.writers()
-		for _, base := range sortedKeys(here) {
-			if there[base] != nil {
-				here[base].warn("Zones", "the validation record of %q is also written by %s, and either stack can "+
-					"delete it. In one of the two, first run `terraform state rm '%s[%[1]q]'`, and only then make "+
-					"the zone External or add the name to ExternalNames: that alone would delete the live record. "+
-					"If the stacks are in different accounts, give this one's certificates an Account before its "+
-					"first deploy", base, there[base].path(), s.resource.Address())
+		for _, base := range sortedKeys(s.writers) {
+			if there, ok := theirs.writers[base]; ok {
+				s.writers[base].core.warn("Zones", "the validation record of %q is also written by %s, and either "+
+					"stack can delete it. In one of the two, add the name to ExternalNames or make the zone External: "+
+					"that leaves the record to the other. If the stacks are in different accounts, give this one's "+
+					"certificates an Account before its first deploy", base, there.core.path())
 			}
 		}
 	}
-}
-
-// writers returns the first certificate that needs each base name.
-func (s *recordSet) writers() map[string]*core {
-	writers := map[string]*core{}
-	for v, r := range s.knownRecords(s.users) {
-		writers[r.base] = cmp.Or(writers[r.base], v.core)
-	}
-	return writers
 }

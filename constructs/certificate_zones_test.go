@@ -53,18 +53,6 @@ func TestTwoTokensForOneZoneAgree(t *testing.T) {
 	}
 }
 
-func TestOnlyAZoneIDThatCanWaverIsPinned(t *testing.T) {
-	for source, want := range map[string]string{"aws_route53_zone": `["name"]`, "variable": `["name"]`, "terraform_data": `["name", "zone_id"]`} {
-		synthtest.Stack(t, func(stack cdktf.TerraformStack) {
-			id := certVariable(stack, "id")
-			if source != "variable" {
-				id = *constructs.NewResource(stack, "source", source, nil).Ref("id")
-			}
-			constructs.NewValidatedCertificate(stack, "site", certOf(zoneList{{Name: "example.com", ID: id}}, "example.com"))
-		}).Want(want, "resource", "aws_route53_record", "acm_validation_example_com", "lifecycle", "ignore_changes")
-	}
-}
-
 func TestTokensThatCannotBeListedAreProblems(t *testing.T) {
 	r := synthtest.Stack(t, func(stack cdktf.TerraformStack) {
 		name := certVariable(stack, "name")
@@ -99,9 +87,8 @@ func TestTwoStacksThatWriteOneRecordAreWarned(t *testing.T) {
 		})
 	}
 	r := synth(certOf(zoneList{{Name: "example.com"}}, "example.com", "us.example.com"))
-	const command = `terraform state rm 'aws_route53_record.acm_validation_example_com["example.com"]'`
-	r.WantWarning("eu/site: ", "us/cdn", command, "only then")
-	r.WantWarning("us/cdn: ", "eu/site", command)
+	r.WantWarning("eu/site: ", "us/cdn", "ExternalNames")
+	r.WantWarning("us/cdn: ", "eu/site", "ExternalNames")
 	if len(r.Warnings) != 2 {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
@@ -185,4 +172,42 @@ func TestAZoneWithNoProviderToFallBackOnIsWarnedOf(t *testing.T) {
 		props.Provider = constructs.NewAWSProvider(stack, "aws", &constructs.AWSProviderProps{Alias: "prod", Profile: "prod"})
 		constructs.NewValidatedCertificate(stack, "site", props)
 	}).WantWarning("prod/site", "example.com has no Provider")
+}
+
+func TestARecordIsHandedOverOnlyOnceNoCertificateWritesIt(t *testing.T) {
+	const records = "aws_route53_record.acm_validation_example_com"
+	const gone = "aws_route53_record.acm_handed_over_example_com"
+	synth := func(other func(cdktf.TerraformStack) string) *synthtest.Result {
+		return synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+			constructs.NewValidatedCertificate(stack, "site", &certProps{
+				DomainName: "example.com", ExternalNames: []string{"*.Example.com"}, Zones: append(zoneList{{Name: "example.net"}}, exampleZone...),
+			})
+			constructs.NewValidatedCertificate(stack, "other", certOf(exampleZone, other(stack)))
+		})
+	}
+	r := synth(func(cdktf.TerraformStack) string { return "www.example.com" })
+	r.Want(`[{"from": "`+records+`[\"example.com\"]", "to": "`+gone+`[\"example.com\"]"}]`, "moved")
+	r.Want(`[{"from": "`+gone+`", "lifecycle": {"destroy": false}}]`, "removed")
+	synth(func(cdktf.TerraformStack) string { return "*.example.com" }).Want("null", "moved")
+	synth(func(stack cdktf.TerraformStack) string { return certVariable(stack, "name") }).Want("null", "moved")
+}
+
+func TestOneRecordForTwoAccountsIsAProblemWhereTheRolesSaySo(t *testing.T) {
+	synth := func(account, label string) *synthtest.Result {
+		return synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+			for id, account := range map[string]string{"a": "111111111111", "b": account} {
+				props := certOf(exampleZone, "example.com")
+				props.Provider = constructs.NewAWSProvider(stack, "aws-"+id, &constructs.AWSProviderProps{
+					Alias: id, AssumeRoleARN: "arn:aws:iam::" + account + ":role/" + id,
+				})
+				if id == "b" {
+					props.Account = label
+				}
+				constructs.NewValidatedCertificate(stack, id, props)
+			}
+		})
+	}
+	synth("222222222222", "").WantProblem("Provider", "different accounts", `"example.com"`, "an Account")
+	synth("222222222222", "staging").Text()
+	synth("111111111111", "").Text()
 }

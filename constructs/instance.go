@@ -77,6 +77,12 @@ type machine struct {
 	body tf.Block
 }
 
+// setReplacing sets an argument that replaces the machine.
+func (i *BurstableInstance) setReplacing(m *machine, argument, field, value string) {
+	m.body.Set(argument, value)
+	i.core.hold(&m.Lifecycle, argument, field, value)
+}
+
 // replaceWith has a resource replaced whenever a remembered value changes.
 func (i *BurstableInstance) replaceWith(l *tf.Lifecycle, remembered *tf.Resource) {
 	l.ReplaceTriggeredBy = append(l.ReplaceTriggeredBy, remembered)
@@ -128,6 +134,7 @@ func (s *stackState) checkInstances() {
 		if key := orZero(i.spec.connection).PrivateKey; key != "" && s.holdsPrivateKey(key) {
 			found.problem("Connection.PrivateKey", "is made from a key's text, "+wouldBeWritten+useKeyFile)
 		}
+		s.checkKMSKeys(found, i.spec)
 		i.core.report(found)
 	}
 }

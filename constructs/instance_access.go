@@ -99,7 +99,7 @@ func checkInlinePolicies(c *checker, typed map[string]string) map[string]string 
 }
 
 func (i *BurstableInstance) declareAccess(m *machine) {
-	m.body.Set("key_name", i.spec.access.keyPair)
+	i.setReplacing(m, "key_name", "KeyPairName", i.spec.access.keyPair)
 	m.body.Set("iam_instance_profile", i.spec.access.profile)
 	role := i.spec.access.role
 	if role == nil {

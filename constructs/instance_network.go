@@ -57,10 +57,10 @@ func checkNetwork(c *checker, p BurstableInstanceProps) networkSpec {
 
 func (i *BurstableInstance) declareNetwork(m *machine) {
 	s := i.spec.network
-	m.body.Set("subnet_id", s.subnet)
-	m.body.Set("availability_zone", s.zone)
+	i.setReplacing(m, "subnet_id", "SubnetID", s.subnet)
+	i.setReplacing(m, "availability_zone", "AvailabilityZone", s.zone)
+	i.setReplacing(m, "private_ip", "PrivateIP", s.privateIP)
 	m.body.Set("vpc_security_group_ids", s.groups) // security_groups never settles with ids
-	m.body.Set("private_ip", s.privateIP)
 	if s.forwards {
 		m.body["source_dest_check"] = false
 	}

@@ -61,13 +61,16 @@ type DataVolume struct {
 	Encryption Encryption
 	// KMSKeyARN is the key to encrypt with. Zero means the account's default. An edit replaces the volume.
 	KMSKeyARN string
-	// SnapshotID is a snapshot to start from. Zero starts empty. An edit replaces the volume.
+	// SnapshotID is a snapshot to start from. Zero starts empty. Editing a literal id replaces the volume.
+	// A new value behind a token, such as a lookup of the latest backup, does not.
 	SnapshotID string
 	// SkipFinalSnapshot deletes the volume with no snapshot. Deploy it before the edit that removes the volume.
 	SkipFinalSnapshot bool
 	// Tags are added to the machine's, and win over them.
 	Tags map[string]string
 }
+
+const keyARN = "a key's ARN, and an id or an alias would replace the volume at every deploy"
 
 var (
 	kmsKeyARN = regexp.MustCompile(`^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key/\S+$`)
@@ -127,8 +130,8 @@ func checkDisk(c *checker, field string, types []string, machineTags map[string]
 	s := diskSpec{
 		kind: kind, sizeGiB: v.SizeGiB, iops: v.IOPS, throughput: v.ThroughputMiBps,
 		encrypted: choose(c, field+".Encryption", v.Encryption, Encrypted, Unencrypted) != Unencrypted,
-		kmsKey: c.form(field+".KMSKeyARN", v.KMSKeyARN, kmsKeyARN, "a key's ARN, and an id or an alias would replace "+
-			"the volume at every deploy; write it like arn:aws:kms:eu-west-1:123456789012:key/ID"),
+		kmsKey: c.form(field+".KMSKeyARN", v.KMSKeyARN, kmsKeyARN, keyARN+
+			"; write it like arn:aws:kms:eu-west-1:123456789012:key/ID"),
 		tags: c.tags(field+".Tags", v.Tags),
 	}
 	if s.kmsKey != "" && !s.encrypted {
@@ -199,6 +202,7 @@ func (s diskSpec) body(prefix string, machineTags map[string]string) tf.Block {
 func (i *BurstableInstance) declareRootVolume(m *machine) {
 	body := i.spec.root.body("volume_", i.spec.tags)
 	body["delete_on_termination"] = !i.spec.keepRoot
+	i.holdKMSKey(&m.Lifecycle, "root_block_device[0].kms_key_id", "RootVolume.KMSKeyARN", i.spec.root.kmsKey)
 	m.body["root_block_device"] = body // its tags are here, as volume_tags would retag the data volumes too
 }
 
@@ -208,15 +212,46 @@ func (i *BurstableInstance) declareDataVolumes() {
 		body := v.body("", i.spec.tags)
 		body.Set("snapshot_id", v.snapshot)
 		body["final_snapshot"] = v.finalSnapshot
+		// The zone of a machine that is being replaced is unknown, which would replace the volume too.
+		lifecycle := tf.Lifecycle{IgnoreChanges: []string{"availability_zone"}, PreventDestroy: i.spec.protected}
+		if tf.HasToken(v.snapshot) {
+			lifecycle.Ignore("snapshot_id") // a newer backup must not take the place of live data
+		}
+		i.holdKMSKey(&lifecycle, "kms_key_id", "KMSKeyARN", v.kmsKey)
 		i.volumes[v.name] = i.core.declare("Volume-"+v.name, tf.Config{
-			Type: "aws_ebs_volume",
-			// The zone of a machine that is being replaced is unknown, which would replace the volume too.
-			Lifecycle: tf.Lifecycle{IgnoreChanges: []string{"availability_zone"}, PreventDestroy: i.spec.protected},
+			Type:      "aws_ebs_volume",
+			Lifecycle: lifecycle,
 			Body: func() tf.Block {
 				body["availability_zone"] = i.core.main.Attr("availability_zone")
 				return body
 			},
 		})
+	}
+}
+
+// holdKMSKey also has Terraform check the form of a token. AWS reads back the key's ARN, whatever it was given.
+func (i *BurstableInstance) holdKMSKey(l *tf.Lifecycle, argument, field, key string) {
+	if tf.HasToken(key) {
+		l.Require(tf.Exprf(`%s == null || %[1]s == "" || can(regex(%s, %[1]s))`, key, kmsKeyARN.String()),
+			field+" is not "+keyARN+".")
+	}
+	i.core.hold(l, argument, field, key)
+}
+
+// notKeyARN matches the references that give a key's id or an alias.
+var notKeyARN = regexp.MustCompile(
+	`^\$\{(data\.)?(aws_kms_key\.[\w-]+\.(key_)?id|aws_kms_alias\.[\w-]+\.(id|arn|name|target_key_id))\}$`)
+
+// checkKMSKeys reports a token that is known to give no key's ARN.
+func (s *stackState) checkKMSKeys(c *checker, spec instanceSpec) {
+	keys := map[string]string{"RootVolume": spec.root.kmsKey}
+	for _, v := range spec.volumes {
+		keys[fmt.Sprintf("DataVolumes[%q]", v.name)] = v.kmsKey
+	}
+	for _, field := range sortedKeys(keys) {
+		if code := s.Resolve(keys[field]); notKeyARN.MatchString(code) {
+			c.problem(field+".KMSKeyARN", "%s is not %s; take a key's arn, or an alias's target_key_arn", code, keyARN)
+		}
 	}
 }
 

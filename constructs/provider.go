@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
-	"github.com/steady/steady/internal/account"
 	"github.com/steady/steady/internal/tf"
 )
 
@@ -150,19 +149,21 @@ func (s *stackState) awsProviders() []cdktf.TerraformProvider {
 	})
 }
 
-// accounts returns a function that names the account of a provider, or of the default one for nil.
-func (s *stackState) accounts() func(cdktf.TerraformProvider) string {
-	names := map[cdktf.TerraformProvider]string{nil: account.Of(nil)}
-	for _, provider := range s.awsProviders() {
-		if provider.Alias() == nil {
-			names[nil] = account.Of(tf.ProviderSettings(provider))
+// providerSettings returns a function that gives the body of a provider's block, or of the default one's for nil.
+func (s *stackState) providerSettings() func(cdktf.TerraformProvider) map[string]any {
+	known := map[cdktf.TerraformProvider]map[string]any{}
+	return func(given cdktf.TerraformProvider) map[string]any {
+		if _, ok := known[given]; ok {
+			return known[given]
 		}
-	}
-	return func(provider cdktf.TerraformProvider) string {
-		if names[provider] == "" {
-			names[provider] = account.Of(tf.ProviderSettings(provider))
+		providers := []cdktf.TerraformProvider{given}
+		if given == nil {
+			providers = slices.DeleteFunc(s.awsProviders(), func(p cdktf.TerraformProvider) bool { return p.Alias() != nil })
 		}
-		return names[provider]
+		if known[given] = nil; len(providers) > 0 {
+			known[given] = tf.ProviderSettings(providers[0])
+		}
+		return known[given]
 	}
 }
 

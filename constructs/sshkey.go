@@ -126,6 +126,7 @@ func (k *ManagedSSHKey) declare() {
 	if tf.HasToken(string(s.status)) {
 		k.declareTokenStatus(body, &config.Lifecycle)
 	}
+	k.core.hold(&config.Lifecycle, "username", "UserName", s.user)
 	k.core.declareMain(mainID, config)
 	k.core.stack.sshKeys = append(k.core.stack.sshKeys, k)
 }

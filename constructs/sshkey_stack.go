@@ -3,6 +3,7 @@ package constructs
 import (
 	"strings"
 
+	"github.com/steady/steady/internal/account"
 	"github.com/steady/steady/internal/sshkey"
 )
 
@@ -26,13 +27,14 @@ func (s *stackState) checkSSHKeys() {
 		key   sshkey.Key
 		token string
 	}
-	accountOf := s.accounts()
+	settingsOf := s.providerSettings()
 	byUser, byUpload := map[user][]*core{}, map[upload]*core{}
 	for _, k := range s.sshKeys {
 		if k.spec.user == "" {
 			continue
 		}
-		u := user{accountOf(k.spec.provider), s.Identify(lower(k.spec.user))} // IAM ignores the case of names
+		// IAM ignores the case of names.
+		u := user{account.Of(settingsOf(k.spec.provider)), s.Identify(lower(k.spec.user))}
 		this := upload{u, k.spec.key, s.Identify(k.spec.token)}
 		if first := byUpload[this]; first != nil && this != (upload{user: u}) {
 			k.core.problem("PublicKey", "is the same key as that of %s, and IAM takes a key once for the user %s, "+

@@ -48,6 +48,15 @@ func (k *ManagedSSHKey) declareTokenKey(body tf.Block, lifecycle *tf.Lifecycle) 
 		"PublicKey must be one RSA public key of 2048 bits or more, as an ssh-rsa line or a BEGIN PUBLIC KEY block. "+
 			"Its value is not shown, as it may be secret. Give the text of the .pub file; "+
 			"ssh-keygen -i converts other forms, and ssh-keygen -t rsa -b 4096 makes a new key.")
+	if k.core.stack.mayTurnUnknown(k.spec.token) {
+		arguments := []string{"public_key"}
+		if encoding == "" {
+			arguments = append(arguments, "encoding")
+		}
+		// The state may have a comment after the key.
+		same := tf.Exprf("startswith(trimspace(self.public_key), trimspace(%s))", usable)
+		holdWhile(lifecycle, same, "PublicKey", arguments...)
+	}
 	if encoding == "" {
 		return
 	}

@@ -46,6 +46,7 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 	s.addCertificateLocals(blocks)
 	s.addSSHKeyLocals(blocks)
 	s.takeOver(blocks, owners)
+	s.handOverRecords(blocks)
 	s.addLocks(blocks)
 	if judge {
 		s.checkProviders()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // irrelevant are the settings that have no say in the account. Any other may have, one of a newer provider too.
@@ -31,16 +32,29 @@ func Of(provider map[string]any) string {
 			settings[name] = items
 		}
 	}
-	if chain := asList(provider["assume_role"]); len(chain) > 0 {
-		last, _ := chain[len(chain)-1].(map[string]any)
-		arn, _ := last["role_arn"].(string)
-		if account := roleAccount.FindString(arn); account != "" {
-			// Whoever assumes the role ends up in its account, unless other endpoints lead to another cloud.
-			settings = map[string]any{"role": account, "endpoints": settings["endpoints"]}
-		}
+	if role := lastRole(provider); role != nil {
+		// Whoever assumes the role ends up in its account, unless other endpoints lead to another cloud.
+		settings = map[string]any{"role": role[0], "endpoints": settings["endpoints"]}
 	}
 	text, _ := json.Marshal(settings) // they came as JSON
 	return fmt.Sprintf("%x", sha256.Sum256(text))
+}
+
+// Differ reports whether two providers are known to be in different accounts: they assume roles whose ARNs say so.
+func Differ(a, b map[string]any) bool {
+	x, y := lastRole(a), lastRole(b)
+	return x != nil && y != nil && x[2] != y[2] && !strings.Contains(x[2]+y[2], "${")
+}
+
+// lastRole returns the match of roleAccount in the last role that a provider assumes, or nil.
+func lastRole(provider map[string]any) []string {
+	chain := asList(provider["assume_role"])
+	if len(chain) == 0 {
+		return nil
+	}
+	last, _ := chain[len(chain)-1].(map[string]any)
+	arn, _ := last["role_arn"].(string)
+	return roleAccount.FindStringSubmatch(arn)
 }
 
 // asList gives a setting one form: JSON syntax takes an object or a list of them for a nested block.

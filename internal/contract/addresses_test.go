@@ -27,6 +27,8 @@ var addresses = [][2]string{
 	{"aws_route53_record.acm_validation_example_com", "aws_route53_record.acm_validation_example_com"},
 	{"aws_route53_record.acm_validation_example_com__staging", "aws_route53_record.acm_validation_example_com__staging"},
 	{"data.aws_route53_zone.acm_zone_example_com", "data.aws_route53_zone.acm_zone_example_com"},
+	{"aws_route53_record.acm_validation_example_net", "aws_route53_record.acm_validation_example_net"},
+	{"terraform_data.acm_zone_id_example_net", "terraform_data.acm_zone_id_example_net"},
 	{"aws_instance.web", "aws_instance.app_web_930F666E"},
 	{"aws_instance.nat", "aws_instance.app_nat_F79E7643"},
 	{"terraform_data.web_ImageSource_66049B04", "terraform_data.app_web_ImageSource_198C346E"},
@@ -61,9 +63,10 @@ func declareAll(scope constructs.Construct) {
 	zones := []constructs.HostedZone{
 		{Name: "example.com"},
 		{Name: "example.org", External: true},
+		{Name: "example.net", ID: *cdktf.NewTerraformVariable(cdktf.TerraformStack_Of(scope), new("zone"), &cdktf.TerraformVariableConfig{}).StringValue()},
 	}
 	constructs.NewValidatedCertificate(scope, "site", &constructs.ValidatedCertificateProps{
-		DomainName: "www.example.com", SubjectAlternativeNames: []string{"*.example.com", "example.org"},
+		DomainName: "www.example.com", SubjectAlternativeNames: []string{"*.example.com", "example.org", "example.net"},
 		Zones: zones, ExpiryAlarm: &constructs.ExpiryAlarm{},
 	})
 	constructs.NewValidatedCertificate(scope, "vpn", &constructs.ValidatedCertificateProps{

@@ -90,13 +90,7 @@ func (s *Stack) NewResource(scope constructs.Construct, id string, config Config
 	if config.ForEach != "" {
 		r.AddOverride(jsii.String("for_each"), jsonValue(config.ForEach))
 	}
-	config.Lifecycle.eachKind(func(kind string, conditions []Condition) {
-		var blocks []Block
-		for _, c := range conditions {
-			blocks = append(blocks, Block{"condition": c.Holds, "error_message": c.Message})
-		}
-		r.AddOverride(jsii.String("lifecycle."+kind), jsonValue(blocks))
-	})
+	r.writeConditions()
 	if len(config.Connection) > 0 {
 		r.AddOverride(jsii.String("connection"), config.Connection.JSON())
 	}
@@ -104,6 +98,22 @@ func (s *Stack) NewResource(scope constructs.Construct, id string, config Config
 		r.AddOverride(jsii.String("provisioner"), config.provisioners(Block.JSON))
 	}
 	return r
+}
+
+func (r *Resource) writeConditions() {
+	r.config.Lifecycle.eachKind(func(kind string, conditions []Condition) {
+		var blocks []Block
+		for _, c := range conditions {
+			blocks = append(blocks, Block{"condition": c.Holds, "error_message": c.Message})
+		}
+		r.AddOverride(jsii.String("lifecycle."+kind), jsonValue(blocks))
+	})
+}
+
+// Require adds a precondition to a resource that has been declared.
+func (r *Resource) Require(holds Expr, message string) {
+	r.config.Lifecycle.Require(holds, message)
+	r.writeConditions()
 }
 
 func (c Config) native() *cdktf.TerraformResourceConfig {

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -101,7 +102,7 @@ func TestCoreAZoneIDThatTurnsUnknownAndStaysTheSameKeepsItsRecords(t *testing.T)
 	next, err := s.Route53().CreateHostedZone(t.Context(), &route53.CreateHostedZoneInput{Name: &old.Name, CallerReference: jsii.String("next")})
 	s.Check(err)
 	synth(*next.HostedZone.Id, "2", true)
-	if failure := s.TryApply(); !strings.Contains(failure, "deploy once with the new id written out") {
+	if failure := s.TryApply(); !strings.Contains(failure, "deploy once with the new value written out") {
 		t.Fatalf("with another zone, the deploy's failure is %q", failure)
 	}
 	wantRecords(t, s, s.Clients, byZone{"example.com": {"example.com"}})
@@ -137,38 +138,33 @@ func TestAZoneAndAnARNCrossStacks(t *testing.T) {
 	s.Stack("web").Settles()
 }
 
-func TestARecordThatTwoStacksWriteIsHandedOverAsTheWarningSays(t *testing.T) {
+func TestAZoneIDInAVariableMovesTheRecordsOnlyWhenTheZoneChanges(t *testing.T) {
 	s := scenario.New(t)
-	zone := existingZone(t, s, s.Clients, "example.com")
-	synth := func(external bool) {
-		s.SynthApp(func(app cdktf.App) {
-			for _, id := range []string{"keeper", "leaver"} {
-				stack, zone := cdktf.NewTerraformStack(app, &id), zone
-				zone.External = external && id == "leaver"
-				addDefaultProvider(stack)
-				addCertificate(stack, "site", zoneList{zone}, "example.com")
-			}
+	zone := existingZone(t, s, s.Clients, "example.com") // its ID starts with /hostedzone/
+	synth := func(id func(cdktf.TerraformStack) string) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			addConsumer(stack, "user", addCertificate(stack, "site", zoneList{{Name: zone.Name, ID: id(stack)}}, zone.Name).ARN())
 		})
 	}
-	keeper, leaver := s.Stack("keeper"), s.Stack("leaver")
-	synth(false)
-	keeper.Apply()
-	leaver.Apply()
-	_, command, _ := strings.Cut(strings.Join(s.Warnings(), "\n"), "`terraform state rm '")
-	address, _, _ := strings.Cut(command, "'")
+	literal := func(cdktf.TerraformStack) string { return zone.ID }
+	variable := func(stack cdktf.TerraformStack) string { return knownAtPlan(stack, "zone", zone.ID) }
+	synth(literal)
+	s.Apply()
+	synth(variable)
+	wantNothingDestroyed(t, s.Apply())
+	s.Settles("-var=zone=" + path.Base(zone.ID))
 
-	synth(true)
-	if len(s.Warnings()) > 0 {
-		t.Errorf("still warned: %q", s.Warnings())
+	next, err := s.Route53().CreateHostedZone(t.Context(), &route53.CreateHostedZoneInput{Name: &zone.Name, CallerReference: new("next")})
+	s.Check(err)
+	const record = `aws_route53_record.acm_validation_example_com["example.com"]`
+	s.Apply("-var=zone=" + *next.HostedZone.Id)
+	if got := s.Attribute(record, "zone_id"); got != path.Base(*next.HostedZone.Id) {
+		t.Errorf("the record is in %s, want %s", got, *next.HostedZone.Id)
 	}
-	if leaver.Plan().Destructive().Of(address).Action == "" {
-		t.Fatalf("External alone would not delete %q, as the warning says", address)
+	zone.ID = *next.HostedZone.Id
+	synth(literal)
+	if action := s.Plan().Of(record).Action; action != "" {
+		t.Errorf("writing the id out again would %s the record", action)
 	}
-	leaver.StateRm(address)
-	wantNothingDestroyed(t, leaver.Apply())
-	leaver.Settles()
-	leaver.Destroy()
-	wantIssued(t, s, scenario.Region, "example.com")
-	wantNoGapFor(t, s, "example.com")
-	keeper.Settles()
 }

@@ -1,0 +1,52 @@
+package constructs
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/steady/steady/internal/account"
+	"github.com/steady/steady/internal/tf"
+)
+
+// A record's name and value depend on the account. If certificates of two accounts shared one, it could get the
+// value of either.
+const notSharable = "are in different accounts, so they cannot share the validation record of %s; " +
+	`give the newer of the two an Account, such as "staging"`
+
+// sharedAcrossProviders yields each record that a certificate with another provider needed first, and that one.
+func (v *ValidatedCertificate) sharedAcrossProviders() iter.Seq2[neededRecord, writer] {
+	return func(yield func(neededRecord, writer) bool) {
+		for _, r := range v.spec.records {
+			set := v.sets[r.zone]
+			if set != nil && set.writers[r.base].spec.provider != v.spec.provider && !yield(r, set.writers[r.base]) {
+				return
+			}
+		}
+	}
+}
+
+// checkAccounts reports the providers that are plainly in different accounts.
+func (s *stackState) checkAccounts() {
+	settingsOf := s.providerSettings()
+	for _, v := range s.certificates {
+		for r, first := range v.sharedAcrossProviders() {
+			if account.Differ(settingsOf(v.spec.provider), settingsOf(first.spec.provider)) {
+				v.core.problem("Provider", "and that of %s "+notSharable, first.core.path(), show(r.base))
+			}
+		}
+	}
+}
+
+// requireSameAccount stops a deploy before the record is written, where only the certificates can tell. A condition
+// on a certificate would not: if that is unchanged, Terraform does not make the record wait for it.
+func (v *ValidatedCertificate) requireSameAccount() {
+	const name = "o.resource_record_name"
+	for r, first := range v.sharedAcrossProviders() {
+		same := tf.Later(func() tf.Expr {
+			ours, theirs := r.pick(v.options(), name), first.record.pick(first.options(), name)
+			return tf.Exprf("each.key != %s || %s == %s", r.base, ours, theirs)
+		})
+		message := fmt.Sprintf("%s and %s "+notSharable+".", first.core.path(), v.core.path(), r.base)
+		v.sets[r.zone].resource.Require(same, message)
+	}
+}

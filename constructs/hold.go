@@ -1,0 +1,43 @@
+package constructs
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/steady/steady/internal/tf"
+)
+
+// stableReference matches the references that a plan finds unknown only when they will really change: a variable,
+// and the id or ARN of a managed resource, under any of its names.
+//
+// Such an id must not be held. When its resource is replaced, that is destroyed first, and the refusal comes too late.
+var stableReference = regexp.MustCompile(strings.NewReplacer("NAME", `\.[\w-]+(\[(\d+|"[^"]*")\])?\.`).Replace(
+	`\$\{(var\.[^{}]+|[a-z0-9]+_\w+NAME(id|arn)|` +
+		`aws_route53_zoneNAMEzone_id|aws_key_pairNAMEkey_name|aws_iam_userNAMEname)\}`))
+
+// mayTurnUnknown reports whether a plan can find a value unknown although it will stay the same, as it does with a
+// lookup that has to wait for something.
+func (s *stackState) mayTurnUnknown(value string) bool {
+	return tf.HasToken(value) && strings.Contains(stableReference.ReplaceAllString(s.Resolve(value), ""), "${")
+}
+
+// hold is for every argument that replaces its resource. A plan cannot tell "unknown and the same" from "unknown and
+// changed", and would replace the resource for both. So a value that may turn unknown is ignored, and Terraform checks
+// that it has stayed the same: at plan where it is known, and otherwise in the apply.
+func (c *core) hold(l *tf.Lifecycle, argument, field, value string) {
+	if c.stack.mayTurnUnknown(value) {
+		// Where the value is empty, AWS has chosen one.
+		same := tf.Exprf(`%s == null || %[1]s == "" || %[1]s == self.%s`, value, tf.Expr(argument))
+		holdWhile(l, same, field, argument)
+	}
+}
+
+// holdWhile ignores arguments, and refuses a deploy in which same does not hold.
+func holdWhile(l *tf.Lifecycle, same tf.Expr, field string, arguments ...string) {
+	l.Ignore(arguments...)
+	l.Postconditions = append(l.Postconditions, tf.Condition{
+		Holds: same,
+		Message: "The value behind " + field + " has changed, which would replace this resource. It has been kept. " +
+			"To replace it, deploy once with the new value written out.",
+	})
+}
