@@ -39,7 +39,7 @@ func main() {
 		Zones:                   []constructs.HostedZone{{Name: domain, ID: *zone.Ref("zone_id")}},
 	})
 
-	web := constructs.NewBurstableInstance(stack, "web", &constructs.BurstableInstanceProps{InstanceType: "t4g.nano"})
+	web := constructs.NewBurstableInstance(stack, "web", &constructs.BurstableInstanceProps{InstanceType: "t4g.micro"})
 
 	user := constructs.NewResource(stack, "user", "aws_iam_user", map[string]any{"name": "steady-starter"})
 	key := constructs.NewManagedSSHKey(stack, "key", &constructs.ManagedSSHKeyProps{

@@ -104,7 +104,7 @@ func (s *recordSet) holdZone(first *core, l *tf.Lifecycle) {
 	stack, z := first.stack, s.zone
 	held := stack.mayTurnUnknown(z.id) || z.id == "" && tf.HasToken(z.name)
 	// The provider takes an id with /hostedzone/ in front, as a variable may have it, for another zone.
-	variable := !held && strings.Contains(stack.Resolve(z.id), "${var.")
+	variable := stack.isVariable(z.id)
 	if !held && !variable {
 		return
 	}

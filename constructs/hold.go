@@ -21,6 +21,12 @@ func (s *stackState) mayTurnUnknown(value string) bool {
 	return tf.HasToken(value) && strings.Contains(stableReference.ReplaceAllString(s.Resolve(value), ""), "${")
 }
 
+var variableReference = regexp.MustCompile(`^\$\{var\.[^{}]+\}$`)
+
+func (s *stackState) isVariable(value string) bool {
+	return tf.HasToken(value) && variableReference.MatchString(s.Resolve(value))
+}
+
 // hold is for every argument that replaces its resource. A plan cannot tell "unknown and the same" from "unknown and
 // changed", and would replace the resource for both. So a value that may turn unknown is ignored, and Terraform checks
 // that it has stayed the same: at plan where it is known, and otherwise in the apply.

@@ -12,7 +12,7 @@ type BurstableInstance struct {
 	// Each of these is nil unless the props call for it.
 	elasticIP, role, profile, state *tf.Resource
 	volumes                         map[string]*tf.Resource
-	image, settled                  *tf.DataSource
+	image, subnet, settled          *tf.DataSource
 }
 
 // instanceSpec is a [BurstableInstanceProps] that has been checked. Each part has a file with its check and
@@ -117,6 +117,7 @@ func (i *BurstableInstance) declare() {
 	i.declareProvisioners(m)
 	i.core.declareMain(mainID, m.Config)
 
+	i.declareArchitecture()
 	i.declareDataVolumes()
 	i.declareState()
 	i.declareElasticIP()

@@ -50,6 +50,7 @@ func ExampleBurstableTypes() {
 	// t3.medium x86_64 unlimited
 	// t3a.medium x86_64 unlimited
 	// t4g.medium arm64 unlimited
+	// t8i.medium x86_64 unlimited
 }
 
 func ExampleMaxMonthlySurplusUSD() {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
 	"github.com/steady/steady/internal/burst"
 	"github.com/steady/steady/internal/tf"
 )
@@ -29,6 +31,7 @@ const (
 type systemImage struct {
 	system   OperatingSystem
 	x86, arm string
+	bios     string // for t2, if x86 boots by UEFI
 	windows  bool
 }
 
@@ -46,8 +49,12 @@ func parseSystem(system OperatingSystem) (systemImage, error) {
 	path, x86 := "ami-amazon-linux-latest/al2023-ami-kernel-default-%s", "x86_64"
 	switch {
 	case windows != "":
-		path = "/aws/service/ami-windows-latest/Windows_Server-" + windows + "-English-Full-Base"
-		return systemImage{system: OperatingSystem(name), x86: path, windows: true}, nil
+		path = "/aws/service/ami-windows-latest/%sWindows_Server-" + windows + "-English-Full-Base"
+		image := systemImage{system: OperatingSystem(name), x86: fmt.Sprintf(path, ""), windows: true}
+		if windows >= "2025" {
+			image.bios = fmt.Sprintf(path, "BIOS-")
+		}
+		return image, nil
 	case debian != "":
 		path, x86 = "debian/release/"+debian+"/latest/%s", "amd64"
 	case ubuntu >= "23.10":
@@ -80,6 +87,9 @@ func checkImage(c *checker, p BurstableInstanceProps, t typeSpec) imageSpec {
 		c.problem("System", "%q has no image for %s, which is arm64; use an x86 type, such as t3.medium",
 			s.system, t.Name)
 	}
+	if size := p.RootVolume.SizeGiB; s.windows && size > 0 && size < 30 {
+		c.problem("RootVolume.SizeGiB", "%d is smaller than the image of %q; give 30 or more", size, s.system)
+	}
 	if s.windows && p.GzipUserData {
 		c.problem("GzipUserData", "is set, but %q does not unpack gzip; switch it off, and "+fetchTheRest, s.system)
 	}
@@ -91,10 +101,10 @@ func (i *BurstableInstance) declareImage(m *machine) {
 	m.body.Set("ami", s.ami)
 	if s.ami == "" {
 		var parameter any = s.x86
-		if t.Architecture == burst.ARM {
-			parameter = s.arm
-		} else if !s.windows && tf.HasToken(t.Name) {
-			parameter = tf.Exprf(`can(regex("^t[0-9]+g", %s)) ? %s : %s`, t.Name, s.arm, s.x86)
+		if s.bios != "" {
+			parameter = t.choose(t2Family, s.bios, s.x86)
+		} else if !s.windows {
+			parameter = t.choose(armFamily, s.arm, s.x86)
 		}
 		i.image = i.core.lookUp("Image", "aws_ssm_parameter", func() tf.Block { return tf.Block{"name": parameter} })
 	}
@@ -107,4 +117,24 @@ func (i *BurstableInstance) declareImage(m *machine) {
 		m.Lifecycle.Ignore("ami")
 		i.replaceWith(&m.Lifecycle, source)
 	}
+}
+
+// declareArchitecture refuses another architecture under the same literal image. The provider would destroy the machine
+// before EC2 refused the new one. It is remembered only once a launch has shown that the two fit.
+func (i *BurstableInstance) declareArchitecture() {
+	ami := i.spec.image.ami
+	if ami == "" || tf.HasToken(ami) {
+		return
+	}
+	architecture := i.spec.typ.choose(armFamily, burst.ARM, burst.X86)
+	i.core.addChild("Architecture", tf.Config{
+		Type:      "terraform_data",
+		DependsOn: []cdktf.ITerraformDependable{i.core.main},
+		Lifecycle: tf.Lifecycle{IgnoreChanges: []string{"input"}, Postconditions: []tf.Condition{{
+			Holds: tf.Exprf("self.input == %s", architecture),
+			Message: "InstanceType has another architecture than the image " + ami + ", so the new machine could not " +
+				"be launched. Change AMI in the same edit, or use System.",
+		}}},
+		Body: func() tf.Block { return tf.Block{"triggers_replace": ami, "input": architecture} },
+	})
 }

@@ -82,6 +82,16 @@ func TestInstanceProblems(t *testing.T) {
 			{"RootVolume.IOPS", "cannot be set on gp2", P{RootVolume: root{Type: "gp2", IOPS: 3000}}},
 			{"RootVolume.IOPS", "below the 3,000", P{RootVolume: root{IOPS: 100}}},
 			{"RootVolume.ThroughputMiBps", "cannot be set on gp2", P{RootVolume: root{Type: "gp2", ThroughputMiBps: 200}}},
+			{"RootVolume.SizeGiB", "use 65536 or less", P{RootVolume: root{SizeGiB: 1 << 62, IOPS: 4000}}},
+			{"RootVolume.SizeGiB", "use 65536 or less", P{RootVolume: root{SizeGiB: 65537, Type: v}}},
+			{"RootVolume.SizeGiB", "use 1024 or less", P{RootVolume: root{SizeGiB: 1025, Type: "standard"}}},
+			{"RootVolume.SizeGiB", "give 30 or more", P{System: constructs.WindowsServer2022, RootVolume: root{SizeGiB: 29}}},
+			{"RootVolume.IOPS", "80000 or fewer", P{RootVolume: root{IOPS: 80001}}},
+			{"RootVolume.IOPS", "500 a GiB", P{RootVolume: root{SizeGiB: 8, IOPS: 4001}}},
+			{"RootVolume.ThroughputMiBps", "set IOPS to 3004", P{RootVolume: root{ThroughputMiBps: 751}}},
+			{"RootVolume.ThroughputMiBps", "2000 or less", P{RootVolume: root{ThroughputMiBps: 2001, IOPS: 16000}}},
+			{`DataVolumes["a"].Device`, `"/dev/sdaa"`, disks(map[string]disk{"a": {Device: "/dev/sdaa", SizeGiB: 1}})},
+			{`DataVolumes["a"].SizeGiB`, "use 4 or more", disks(map[string]disk{"a": {Device: "xvdf", SizeGiB: 3, Type: "io2", IOPS: 100}})},
 			{"RootVolume.KMSKeyARN", `"alias/ebs"`, P{RootVolume: root{KMSKeyARN: "alias/ebs"}}},
 			{"RootVolume.KMSKeyARN", "Unencrypted", P{RootVolume: root{KMSKeyARN: key, Encryption: constructs.Unencrypted}}},
 			{"RootVolume.Tags", "60 tags", P{Tags: manyTags("a"), RootVolume: root{Tags: manyTags("b")}}},
@@ -157,4 +167,19 @@ func TestInstanceMetadataTagsCoverTheProvidersDefaultTags(t *testing.T) {
 		constructs.NewBurstableInstance(stack, "web", &instanceProps{InstanceType: "t3.micro", MetadataTags: true})
 		constructs.NewAWSProvider(stack, "aws", &constructs.AWSProviderProps{DefaultTags: map[string]string{"Cost Centre": "7"}})
 	}).WantProblem("MetadataTags", `default tag "Cost Centre"`)
+}
+
+func TestInstanceDisksAtTheirLimitsAreFine(t *testing.T) {
+	synth := func(root constructs.RootVolume) *synthtest.Result {
+		return synthInstance(t, func(p *instanceProps, _ string) { p.RootVolume = root })
+	}
+	for _, root := range []constructs.RootVolume{
+		{SizeGiB: 1, IOPS: 3000, ThroughputMiBps: 750}, {SizeGiB: 8, IOPS: 4000, ThroughputMiBps: 1000},
+		{SizeGiB: 65536, IOPS: 80000, ThroughputMiBps: 2000}, {SizeGiB: 8, Type: "io1", IOPS: 400},
+	} {
+		if r := synth(root); r.Err != nil || len(r.Warnings) > 0 {
+			t.Errorf("%+v: %v %q", root, r.Err, r.Warnings)
+		}
+	}
+	synth(constructs.RootVolume{SizeGiB: 8, Type: "io1", IOPS: 401}).WantWarning("RootVolume.IOPS", "50 a GiB")
 }

@@ -22,7 +22,8 @@ type BurstableInstanceProps struct {
 	System OperatingSystem
 	// AMI is an image's id, in place of System. Editing a literal id replaces the machine. A new value behind
 	// a token, such as a lookup or a variable, does not. It must fit the type's architecture, which EC2 checks
-	// only at launch, after the old machine has been destroyed.
+	// only at launch, after the old machine has been destroyed. With a literal id, a plan that changes only the
+	// architecture is refused.
 	AMI string
 	// ReplaceOnNewImage replaces the machine whenever System, or the token in AMI, yields another image.
 	// Without it the new image is used at the next replacement.

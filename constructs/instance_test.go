@@ -92,6 +92,7 @@ func TestInstanceAddressesNeverChange(t *testing.T) {
 		aws_instance.web
 		aws_volume_attachment.web_Attachment-data_6762BF7D
 		data.aws_ssm_parameter.web_Image_1C816DA8
+		data.aws_subnet.web_Subnet_E54E18AD
 		terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect
 		terraform_data.web_ImageSource_66049B04
 		terraform_data.web_Policies_08AB527C
@@ -135,6 +136,8 @@ func TestInstanceSystemIsLookedUpInTheTypesArchitecture(t *testing.T) {
 		{"t2.micro", "ubuntu-22.04", "canonical/ubuntu/server/22.04/stable/current/amd64/hvm/ebs-gp2/ami-id"},
 		{"t3.micro", constructs.Debian12, "debian/release/12/latest/amd64"},
 		{"t4g.micro", constructs.Debian13, "debian/release/13/latest/arm64"},
+		{"t2.medium", constructs.WindowsServer2025, "ami-windows-latest/BIOS-Windows_Server-2025-English-Full-Base"},
+		{"t2.medium", constructs.WindowsServer2022, "ami-windows-latest/Windows_Server-2022-English-Full-Base"},
 		{"t3.medium", constructs.WindowsServer2025, "ami-windows-latest/Windows_Server-2025-English-Full-Base"},
 	} {
 		synthInstance(t, func(p *instanceProps, _ string) { p.InstanceType, p.System = tt.typ, tt.system }).

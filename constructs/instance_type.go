@@ -3,6 +3,7 @@ package constructs
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/steady/steady/internal/burst"
@@ -39,7 +40,7 @@ type BurstableType struct {
 	DefaultCredits CPUCredits
 }
 
-// BurstableTypes returns the types of t2, t3, t3a and t4g, by family and then from small to large.
+// BurstableTypes returns the types of t2, t3, t3a, t4g and t8i, by family and then from small to large.
 // [NewBurstableInstance] takes newer T families too.
 func BurstableTypes() []BurstableType {
 	var types []BurstableType
@@ -118,6 +119,22 @@ func checkType(c *checker, p BurstableInstanceProps) (t typeSpec) {
 	t.credits = chooseOrToken(c, "CPUCredits", p.CPUCredits, CreditsStandard, CreditsUnlimited)
 	t.credits = cmp.Or(t.credits, CPUCredits(t.DefaultMode))
 	return t
+}
+
+var (
+	armFamily = regexp.MustCompile(`^t[0-9]+g`)
+	t2Family  = regexp.MustCompile(`^t2[.]`)
+)
+
+// choose returns yes if the type is of a family, and otherwise no. For a token, Terraform chooses.
+func (t typeSpec) choose(family *regexp.Regexp, yes, no string) any {
+	switch {
+	case tf.HasToken(t.Name):
+		return tf.Exprf("can(regex(%s, %s)) ? %s : %s", family.String(), t.Name, yes, no)
+	case family.MatchString(t.Name):
+		return yes
+	}
+	return no
 }
 
 func (i *BurstableInstance) declareType(m *machine) {

@@ -75,7 +75,7 @@ const keyARN = "a key's ARN, and an id or an alias would replace the volume at e
 var (
 	kmsKeyARN = regexp.MustCompile(`^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key/\S+$`)
 	// The letters name the slot, so /dev/sdf and /dev/xvdf are one.
-	dataDevice = regexp.MustCompile(`^(?:/dev/sd|(?:/dev/)?xvd)([b-z]|[a-d][a-z])$`)
+	dataDevice = regexp.MustCompile(`^(?:/dev/sd([b-z])|(?:/dev/)?xvd([b-z]|[a-d][a-z]))$`)
 )
 
 // diskSpec is what root and data volumes share.
@@ -102,31 +102,7 @@ func checkRootVolume(c *checker, p BurstableInstanceProps) diskSpec {
 
 func checkDisk(c *checker, field string, types []string, machineTags map[string]string, v DataVolume) diskSpec {
 	kind := chooseOrToken(c, field+".Type", cmp.Or(strings.TrimSpace(v.Type), "gp3"), types...)
-	known, provisioned := slices.Contains(types, kind), kind == "io1" || kind == "io2"
-	switch {
-	case v.SizeGiB < 0:
-		c.problem(field+".SizeGiB", "%d is negative; give a size in GiB", v.SizeGiB)
-	case v.SizeGiB > 0 && v.SizeGiB < 125 && (kind == "st1" || kind == "sc1"):
-		c.problem(field+".SizeGiB", "%d is too small for %s; use 125 or more, or gp3", v.SizeGiB, kind)
-	}
-	switch {
-	case provisioned && v.IOPS < 100:
-		c.problem(field+".IOPS", "%d is too few for %s; give 100 or more", v.IOPS, kind)
-	case v.IOPS == 0 || provisioned || !known:
-	case kind != "gp3":
-		c.problem(field+".IOPS", "%d cannot be set on %s; leave it out, or use gp3", v.IOPS, kind)
-	case v.IOPS < 3000:
-		c.problem(field+".IOPS", "%d is below the 3,000 that gp3 always has; leave it out, or give more", v.IOPS)
-	}
-	switch {
-	case v.ThroughputMiBps == 0 || !known:
-	case kind != "gp3":
-		c.problem(field+".ThroughputMiBps", "%d cannot be set on %s; leave it out, or use gp3", v.ThroughputMiBps, kind)
-	case v.ThroughputMiBps < 125:
-		c.problem(field+".ThroughputMiBps", "%d is below the 125 that gp3 always has; leave it out, or give more",
-			v.ThroughputMiBps)
-	}
-
+	checkDiskLimits(c, field, kind, v)
 	s := diskSpec{
 		kind: kind, sizeGiB: v.SizeGiB, iops: v.IOPS, throughput: v.ThroughputMiBps,
 		encrypted: choose(c, field+".Encryption", v.Encryption, Encrypted, Unencrypted) != Unencrypted,
@@ -162,11 +138,11 @@ func checkDataVolumes(c *checker, p BurstableInstanceProps) (volumes []volumeSpe
 		case m == nil:
 			c.problem(field+".Device", `%s is not a device for a data volume; use one of "/dev/sdf" to "/dev/sdz", `+
 				`or on Windows "xvdf" to "xvdz"`, show(s.device))
-		case slots[m[1]] != "":
+		case slots[m[1]+m[2]] != "":
 			c.problem(field+".Device", "%q is the slot of the volume %q; give each volume a letter of its own",
-				s.device, slots[m[1]])
+				s.device, slots[m[1]+m[2]])
 		default:
-			slots[m[1]] = name
+			slots[m[1]+m[2]] = name
 		}
 		if s.sizeGiB == 0 && s.snapshot == "" {
 			c.problem(field+".SizeGiB", "is required; give a size, or a SnapshotID to take it from")
@@ -208,6 +184,7 @@ func (i *BurstableInstance) declareRootVolume(m *machine) {
 
 func (i *BurstableInstance) declareDataVolumes() {
 	i.volumes = map[string]*tf.Resource{}
+	i.lookUpSubnet()
 	for _, v := range i.spec.volumes {
 		body := v.body("", i.spec.tags)
 		body.Set("snapshot_id", v.snapshot)
@@ -255,6 +232,18 @@ func (s *stackState) checkKMSKeys(c *checker, spec instanceSpec) {
 	}
 }
 
+// lookUpSubnet lets a plan know the zone of a new machine, for the sake of its volumes. A held subnet cannot change.
+func (i *BurstableInstance) lookUpSubnet() {
+	n, stack := i.spec.network, i.core.stack
+	if len(i.spec.volumes) == 0 || n.subnet == "" || n.zone != "" || stack.mayTurnUnknown(n.subnet) {
+		return
+	}
+	i.subnet = i.core.lookUp("Subnet", "aws_subnet", func() tf.Block { return tf.Block{"id": n.subnet} })
+	if stack.isVariable(n.subnet) { // which may be empty
+		i.subnet.AddOverride(new("count"), tf.Exprf(`%s == null || %[1]s == "" ? 0 : 1`, n.subnet).JSON())
+	}
+}
+
 func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource) *tf.Resource {
 	config := tf.Config{
 		Type:      "aws_volume_attachment",
@@ -270,6 +259,10 @@ func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource
 		},
 	}
 	sameZone := tf.Later(func() tf.Expr {
+		if i.subnet != nil {
+			return tf.Exprf("alltrue([for subnet in flatten([%s]) : subnet.availability_zone == %s])",
+				i.subnet.Expr(), i.volumes[v.name].Attr("availability_zone"))
+		}
 		return tf.Exprf("%s.volumes[%s].zone == %[1]s.zone", restart.Attr("input"), v.name)
 	})
 	config.Lifecycle.Require(sameZone, "The data volume "+v.name+" cannot follow the machine to another zone. "+

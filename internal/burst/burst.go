@@ -49,8 +49,8 @@ var (
 	sizeName = regexp.MustCompile(`^(nano|micro|small|medium|large|[0-9]*xlarge)$`)
 )
 
-// newestGeneration is the last one in the catalogue. Up to it, the catalogue's families are all that exist.
-const newestGeneration = 4
+// lastWholeGeneration is the one up to which the catalogue's families are all that exist.
+const lastWholeGeneration = 4
 
 // parts is an instance type's name, taken apart. The generation is zero outside the T families.
 type parts struct {
@@ -108,21 +108,25 @@ func Parse(name string) (Type, error) {
 	}
 
 	f, known := findFamily(p.family)
-	if !known && p.generation <= newestGeneration {
+	if !known && p.generation <= lastWholeGeneration {
 		return Type{}, fmt.Errorf("%.60q is in no family that EC2 has; use t2, t3, t3a, t4g or a later one", name)
 	}
 	if !known && sizeName.MatchString(p.size) {
 		return t, nil
 	}
+	if !known {
+		f.sizes = t3Sizes // for the message
+	}
+	var sizes []string
 	for _, spec := range f.sizes {
-		if spec.Name == p.size {
+		if sizes = append(sizes, spec.Name); spec.Name == p.size {
 			spec.Name = t.Name
 			t.Spec = &spec
 			return t, nil
 		}
 	}
-	return Type{}, fmt.Errorf("%.60q has a size that %s does not come in; "+
-		"use nano, micro, small, medium, large, xlarge or 2xlarge", name, p.family)
+	return Type{}, fmt.Errorf("%.60q has a size that %s does not come in; use one of %s",
+		name, p.family, strings.Join(sizes, ", "))
 }
 
 const useT = "use a type such as t3.large, or declare a plain aws_instance"

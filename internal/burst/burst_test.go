@@ -2,6 +2,7 @@ package burst
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -15,7 +16,7 @@ func TestParseAcceptsBurstableTypes(t *testing.T) {
 		{" T3.Small\r\n", "t3.small", X86, Unlimited, true},
 		{"t3a.2xlarge", "t3a.2xlarge", X86, Unlimited, true},
 		{"t4g.nano", "t4g.nano", ARM, Unlimited, true},
-		{"t8i.micro", "t8i.micro", X86, Unlimited, false},
+		{"t8i.micro", "t8i.micro", X86, Unlimited, true},
 		{"t9g.4xlarge", "t9g.4xlarge", ARM, Unlimited, false},
 		{"t10gd.small", "t10gd.small", ARM, Unlimited, false},
 	} {
@@ -42,6 +43,7 @@ func TestParseSaysWhyOtherTypesAreRefused(t *testing.T) {
 		{"t4.micro", "no family", Burstable},
 		{"t3g.micro", "no family", Burstable},
 		{"t3.4xlarge", "size", Burstable},
+		{"t8i.large", "use one of nano, micro, small, medium", Burstable},
 		{"t9g.mirco", "size", Burstable},
 		{"t3", "family and a size", Malformed},
 		{"t3-micro", "family and a size", Malformed},
@@ -60,7 +62,7 @@ func TestParseSaysWhyOtherTypesAreRefused(t *testing.T) {
 func TestCatalogueGivesPublishedBaselinesAndBalances(t *testing.T) {
 	t2 := [][2]float64{{5, 72}, {10, 144}, {20, 288}, {20, 576}, {30, 864}, {22.5, 1296}, {17, 1958.4}}
 	t3 := [][2]float64{{5, 144}, {10, 288}, {20, 576}, {20, 576}, {30, 864}, {40, 2304}, {40, 4608}}
-	want := append(append(append(t2, t3...), t3...), t3...)
+	want := slices.Concat(t2, t3, t3, t3, t3[:4])
 	types := Catalogue()
 	if len(types) != len(want) {
 		t.Fatalf("%d types, want %d", len(types), len(want))
@@ -84,6 +86,7 @@ func TestMaxMonthlySurplus(t *testing.T) {
 		{"t4g.nano", false, 55.48, ""},
 		{"t2.micro", false, 32.85, ""},
 		{"t4g.nano", true, 0, "Windows"},
+		{"t8i.nano", true, 0, "not known"},
 		{"t9g.nano", false, 0, "not known"},
 	} {
 		typ, _ := Parse(tt.name)

@@ -13,7 +13,7 @@ type Spec struct {
 type family struct {
 	name  string
 	sizes []Spec // named by size alone
-	// USD for a vCPU-hour of surplus. Zero: the family does not run that system.
+	// USD for a vCPU-hour of surplus. Zero: not known, or the family does not run that system.
 	linuxSurplus, windowsSurplus float64
 }
 
@@ -41,6 +41,7 @@ var (
 		{"t3", t3Sizes, 0.05, 0.096},
 		{"t3a", t3Sizes, 0.05, 0.096},
 		{"t4g", t3Sizes, 0.04, 0},
+		{"t8i", t3Sizes[:4], 0, 0},
 	}
 )
 

@@ -29,6 +29,9 @@ func (t Type) MaxMonthlySurplusUSD(windows bool) (float64, error) {
 		return 0, fmt.Errorf("%q is newer than the catalogue, so its credits and prices are not known; "+
 			"see AWS's EC2 price list", t.Name)
 	}
+	if f.linuxSurplus == 0 {
+		return 0, fmt.Errorf("the surplus price of %q is not known; see AWS's EC2 price list", t.Name)
+	}
 	price := f.linuxSurplus
 	if windows {
 		price = f.windowsSurplus

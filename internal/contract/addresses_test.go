@@ -53,6 +53,8 @@ var addresses = [][2]string{
 	{"terraform_data.web_deploy_Protected_false_alone_before_replacing_it", "terraform_data.app_web_930F666E_deploy_Protected_false_alone_before_replacing_it"},
 	{"terraform_data.nat_deploy_Protected_false_alone_before_replacing_it", "terraform_data.app_nat_F79E7643_deploy_Protected_false_alone_before_replacing_it"},
 	{"terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect", "terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect"},
+	{"data.aws_subnet.web_Subnet_E54E18AD", "data.aws_subnet.app_web_Subnet_5D5E462D"},
+	{"terraform_data.nat_Architecture_A97E4690", "terraform_data.app_nat_Architecture_D79BDCC0"},
 	{"aws_iam_user_ssh_key.key", "aws_iam_user_ssh_key.app_key_6254F9A4"},
 	{"aws_iam_user.user", "aws_iam_user.app_user_884D6A56"},
 }

@@ -99,18 +99,21 @@ func TestCreditModeOutlivesAResizeAndCanBeModified(t *testing.T) {
 func TestLaunchesThatEC2Refuses(t *testing.T) {
 	c := newCloud(t)
 	small := []types.BlockDeviceMapping{{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{VolumeSize: new(int32(29))}}}
+	fast := []types.BlockDeviceMapping{{DeviceName: new("/dev/xvda"), Ebs: &types.EbsBlockDevice{Throughput: new(int32(751))}}}
 	userData := func(bytes int) *string { return new(base64.StdEncoding.EncodeToString(make([]byte, bytes))) }
 	for name, test := range map[string]struct {
 		in   ec2.RunInstancesInput
 		code string
 	}{
-		"x86 image on Arm":       {ec2.RunInstancesInput{InstanceType: "t4g.nano"}, "InvalidParameterValue"},
-		"Arm image on x86":       {ec2.RunInstancesInput{ImageId: c.image(linuxARM)}, "InvalidParameterValue"},
-		"unknown type":           {ec2.RunInstancesInput{InstanceType: "t3.huge"}, "InvalidInstanceType"},
-		"EBS-optimized t2":       {ec2.RunInstancesInput{InstanceType: "t2.micro", EbsOptimized: new(true)}, "Unsupported"},
-		"root below the image's": {ec2.RunInstancesInput{ImageId: c.image(windows), BlockDeviceMappings: small}, "InvalidBlockDeviceMapping"},
-		"user data over limit":   {ec2.RunInstancesInput{UserData: userData(16385)}, "InvalidParameterValue"},
-		"user data at limit":     {ec2.RunInstancesInput{UserData: userData(16384)}, ""},
+		"x86 image on Arm":           {ec2.RunInstancesInput{InstanceType: "t4g.nano"}, "InvalidParameterValue"},
+		"Arm image on x86":           {ec2.RunInstancesInput{ImageId: c.image(linuxARM)}, "InvalidParameterValue"},
+		"unknown type":               {ec2.RunInstancesInput{InstanceType: "t3.huge"}, "InvalidInstanceType"},
+		"EBS-optimized t2":           {ec2.RunInstancesInput{InstanceType: "t2.micro", EbsOptimized: new(true)}, "Unsupported"},
+		"root below the image's":     {ec2.RunInstancesInput{ImageId: c.image(windows), BlockDeviceMappings: small}, "InvalidBlockDeviceMapping"},
+		"UEFI on t2":                 {ec2.RunInstancesInput{InstanceType: "t2.medium", ImageId: c.image(windows)}, "InvalidParameterCombination"},
+		"throughput beyond the IOPS": {ec2.RunInstancesInput{BlockDeviceMappings: fast}, "InvalidParameterValue"},
+		"user data over limit":       {ec2.RunInstancesInput{UserData: userData(16385)}, "InvalidParameterValue"},
+		"user data at limit":         {ec2.RunInstancesInput{UserData: userData(16384)}, ""},
 	} {
 		equal(t, name, code(c.run(test.in)), test.code)
 	}

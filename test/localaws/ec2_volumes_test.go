@@ -58,3 +58,11 @@ func TestAttachmentWantsAFreeVolumeAndDeviceInOneZone(t *testing.T) {
 	equal(t, "device taken", attach(c.volume("a"), "/dev/sdf"), "InvalidParameterValue")
 	equal(t, "other zone", attach(c.volume("b"), "/dev/sdg"), "InvalidVolume.ZoneMismatch")
 }
+
+func TestAGP3VolumeHasAtMost500IOPSAGiB(t *testing.T) {
+	c := newCloud(t)
+	create := func(iops int32) string {
+		return code(c.ec2().CreateVolume(ctx, &ec2.CreateVolumeInput{AvailabilityZone: new(c.region + "a"), VolumeType: "gp3", Size: new(int32(8)), Iops: &iops}))
+	}
+	equal(t, "codes", []string{create(4000), create(4001)}, []string{"", "InvalidParameterValue"})
+}

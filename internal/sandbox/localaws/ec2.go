@@ -21,6 +21,7 @@ var ec2Behaviours = map[string]behaviour{
 	"DescribeInstanceCreditSpecifications": (*Cloud).describeCredits,
 	"ModifyInstanceCreditSpecification":    (*Cloud).modifyCredits,
 	"ModifyNetworkInterfaceAttribute":      (*Cloud).modifyNetworkInterface,
+	"CreateVolume":                         (*Cloud).createVolume,
 	"DescribeVolumes":                      (*Cloud).describeVolumes,
 	"ModifyVolume":                         (*Cloud).modifyVolume,
 	"DescribeVolumesModifications":         (*Cloud).describeVolumeModifications,

@@ -55,12 +55,36 @@ func prepareDisks(r *request) (map[string]disk, error) {
 		if d.unencrypted && r.form.Get(ebs+"KmsKeyId") != "" {
 			return nil, refuse("InvalidParameterDependency", "The parameter KmsKeyId requires the parameter Encrypted to be set")
 		}
+		if err := checkGP3(d.volumeType, r.form.Get(ebs+"VolumeSize"), d.iops, d.throughput); err != nil {
+			return nil, err
+		}
 		if d.iops != "" {
 			r.form.Set(ebs+"VolumeType", "gp3") // moto drops the IOPS, then refuses io1 and io2 for the lack of them
 		}
 		disks[device] = d
 	}
 	return disks, nil
+}
+
+// checkGP3 refuses a gp3 volume that is too large, or too fast for its size or its IOPS.
+// https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_CreateVolume.html
+func checkGP3(volumeType, size, iops, throughput string) error {
+	gib, _ := strconv.Atoi(size)
+	ops, _ := strconv.Atoi(cmp.Or(iops, gp3IOPS))
+	mibps, _ := strconv.Atoi(throughput)
+	tooFast := ops > 80000 || gib > 0 && ops > max(3000, 500*gib) || mibps > min(2000, ops/4)
+	if volumeType == "gp3" && (gib > 65536 || tooFast) {
+		return refuse("InvalidParameterValue", "A gp3 volume cannot have %d GiB, %d IOPS and %d MiB/s", gib, ops, mibps)
+	}
+	return nil
+}
+
+func (c *Cloud) createVolume(r *request) (*reply, error) {
+	get := r.form.Get
+	if err := checkGP3(get("VolumeType"), get("Size"), get("Iops"), get("Throughput")); err != nil {
+		return nil, err
+	}
+	return c.forward(r)
 }
 
 func (c *Cloud) finishDisks(r *request, instance *element, disks map[string]disk) error {

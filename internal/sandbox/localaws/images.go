@@ -33,6 +33,7 @@ type image struct {
 	owner                    string
 	architecture, rootDevice string
 	rootGiB                  int
+	uefi                     bool
 }
 
 var images = catalogue()
@@ -69,6 +70,10 @@ func catalogue() map[string]image {
 	windows := image{owner: windowsOwner, architecture: "x86_64", rootDevice: "/dev/sda1", rootGiB: 30}
 	for _, year := range []string{"2016", "2019", "2022", "2025"} {
 		name := "Windows_Server-" + year + "-English-Full-Base"
+		if year == "2025" {
+			add(windows, "ami-windows-latest/BIOS-"+name, "BIOS-"+name+"-DATE")
+			windows.uefi = true
+		}
 		add(windows, "ami-windows-latest/"+name, name+"-DATE")
 	}
 	return all
@@ -146,6 +151,10 @@ func (c *Cloud) checkArchitecture(r *request, imageID, instanceType string) (*el
 		return nil, refuse("InvalidParameterValue",
 			"The architecture '%s' of the instance type %s does not match the architecture '%s' of the image",
 			strings.Join(supported, ","), instanceType, arch)
+	}
+	// AWS Windows AMI Reference, "Changes in Windows Server AMIs by OS version".
+	if imageOf(imageID).uefi && strings.HasPrefix(instanceType, "t2.") {
+		return nil, refuse("InvalidParameterCombination", "%s does not support an image that boots by UEFI", instanceType)
 	}
 	return root, nil
 }

@@ -88,7 +88,7 @@ func starter(stack cdktf.TerraformStack, zoneID *string) {
 		})
 	web := instance.NewInstance(stack, new("web"), &instance.InstanceConfig{
 		Ami:                 image.InsecureValue(),
-		InstanceType:        new("t4g.nano"),
+		InstanceType:        new("t4g.micro"),
 		CreditSpecification: &instance.InstanceCreditSpecification{CpuCredits: new("unlimited")},
 		MetadataOptions:     &instance.InstanceMetadataOptions{HttpEndpoint: new("enabled"), HttpTokens: new("required")},
 		RootBlockDevice:     &instance.InstanceRootBlockDevice{Encrypted: true, VolumeType: new("gp3")},
