@@ -113,9 +113,9 @@ func (v *ValidatedCertificate) declareCertificate() {
 		id = "Exportable"
 		body["options"] = tf.Block{"export": "ENABLED"}
 	}
+	lifecycle := v.holdRegion()
 	// ACM will not delete a certificate that is in use, so its users must get the new one first.
-	lifecycle := tf.Lifecycle{CreateBeforeDestroy: true, Preconditions: v.placement.preconditions()}
-	v.core.hold(&lifecycle, "region", "Region", v.spec.region)
+	lifecycle.CreateBeforeDestroy, lifecycle.Preconditions = true, v.placement.preconditions()
 	v.core.declareMain(id, tf.Config{
 		Type: "aws_acm_certificate", Lifecycle: lifecycle, Body: func() tf.Block { return body },
 	})
@@ -123,7 +123,8 @@ func (v *ValidatedCertificate) declareCertificate() {
 
 func (v *ValidatedCertificate) declareValidation() {
 	v.validation = v.core.declare("Validation", tf.Config{
-		Type: "aws_acm_certificate_validation",
+		Type:      "aws_acm_certificate_validation",
+		Lifecycle: v.holdRegion(),
 		Body: func() tf.Block {
 			body := tf.Block{
 				"certificate_arn":         v.core.main.Attr("arn"),
@@ -136,6 +137,11 @@ func (v *ValidatedCertificate) declareValidation() {
 			return body
 		},
 	})
+}
+
+func (v *ValidatedCertificate) holdRegion() (l tf.Lifecycle) {
+	v.core.hold(&l, "region", "Region", v.spec.region)
+	return l
 }
 
 // options is the set of the certificate's validation records, one for each name. It is for the synth.

@@ -1,7 +1,6 @@
 package constructs
 
 import (
-	"fmt"
 	"iter"
 
 	"github.com/steady/steady/internal/account"
@@ -40,13 +39,29 @@ func (s *stackState) checkAccounts() {
 // requireSameAccount stops a deploy before the record is written, where only the certificates can tell. A condition
 // on a certificate would not: if that is unchanged, Terraform does not make the record wait for it.
 func (v *ValidatedCertificate) requireSameAccount() {
-	const name = "o.resource_record_name"
-	for r, first := range v.sharedAcrossProviders() {
-		same := tf.Later(func() tf.Expr {
-			ours, theirs := r.pick(v.options(), name), first.record.pick(first.options(), name)
-			return tf.Exprf("each.key != %s || %s == %s", r.base, ours, theirs)
-		})
-		message := fmt.Sprintf("%s and %s "+notSharable+".", first.core.path(), v.core.path(), r.base)
-		v.sets[r.zone].resource.Require(same, message)
+	for r := range v.sharedAcrossProviders() {
+		if set := v.sets[r.zone]; !set.crossesProviders {
+			set.crossesProviders = true
+			// One condition for all names, since Terraform works each out for every record.
+			set.resource.Require(tf.Exprf("alltrue(lookup(%s, each.key, []))", tf.Expr("local."+set.sameAccountName())),
+				tf.Exprf("format(%s, each.key)", "Two certificates "+notSharable+"."))
+		}
 	}
+}
+
+func (s *recordSet) sameAccountName() string { return "acm_same_account_" + s.suffix }
+
+// sameAccount has, for each name, whether each further certificate has got the same record as the first.
+func (s *recordSet) sameAccount() map[string][]tf.Expr {
+	const name = "o.resource_record_name"
+	verdicts := map[string][]tf.Expr{}
+	for _, v := range s.users {
+		for r, first := range v.sharedAcrossProviders() {
+			if v.sets[r.zone] == s {
+				ours, theirs := r.pick(v.options(), name), first.record.pick(first.options(), name)
+				verdicts[r.base] = append(verdicts[r.base], tf.Exprf("%s == %s", ours, theirs))
+			}
+		}
+	}
+	return verdicts
 }

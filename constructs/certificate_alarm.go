@@ -27,7 +27,8 @@ func (v *ValidatedCertificate) declareAlarm() {
 	description := "ACM has not renewed the certificate of " + v.spec.names.first +
 		". Check that it is in use and that its validation records stand."
 	v.alarm = v.core.declare("ExpiryAlarm", tf.Config{
-		Type: "aws_cloudwatch_metric_alarm",
+		Type:      "aws_cloudwatch_metric_alarm",
+		Lifecycle: v.holdRegion(),
 		Body: func() tf.Block {
 			arn := v.core.main.Attr("arn")
 			body := tf.Block{

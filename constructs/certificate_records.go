@@ -29,6 +29,8 @@ type recordSet struct {
 	resource *tf.Resource
 	users    []*ValidatedCertificate
 	writers  map[string]writer // by base name, as far as that is known at synth
+	// crossesProviders is set if certificates with different providers share a name.
+	crossesProviders bool
 }
 
 // writer is the first certificate to need a record.
@@ -128,6 +130,9 @@ func (s *stackState) addCertificateLocals(blocks *tf.Blocks) {
 	}
 	for suffix, set := range s.recordSets {
 		blocks.Locals[set.name()] = set.forEach()
+		if set.crossesProviders {
+			blocks.Locals[set.sameAccountName()] = set.sameAccount()
+		}
 		blocks.Locals["acm_fqdns_"+suffix] = tf.Exprf("{for b, r in %s : b => r.fqdn}", tf.Expr(set.resource.Address()))
 	}
 }

@@ -7,13 +7,19 @@ import (
 	"github.com/steady/steady/internal/tf"
 )
 
+const (
+	literalKey   = `\[(\d+|"[^"$]*")\]`
+	variablePath = `var(\.[\w-]+|` + literalKey + `)+`
+	resourceName = `\.[\w-]+(` + literalKey + `)?\.` // between a resource's type and an attribute
+)
+
 // stableReference matches the references that a plan finds unknown only when they will really change: a variable,
 // and the id or ARN of a managed resource, under any of its names.
 //
 // Such an id must not be held. When its resource is replaced, that is destroyed first, and the refusal comes too late.
-var stableReference = regexp.MustCompile(strings.NewReplacer("NAME", `\.[\w-]+(\[(\d+|"[^"]*")\])?\.`).Replace(
-	`\$\{(var\.[^{}]+|[a-z0-9]+_\w+NAME(id|arn)|` +
-		`aws_route53_zoneNAMEzone_id|aws_key_pairNAMEkey_name|aws_iam_userNAMEname)\}`))
+var stableReference = regexp.MustCompile(`\$\{(` + variablePath + `|[a-z0-9]+_\w+` + resourceName + `(id|arn)|` +
+	`aws_route53_zone` + resourceName + `zone_id|aws_key_pair` + resourceName + `key_name|` +
+	`aws_iam_user` + resourceName + `name)\}`)
 
 // mayTurnUnknown reports whether a plan can find a value unknown although it will stay the same, as it does with a
 // lookup that has to wait for something.
@@ -21,7 +27,7 @@ func (s *stackState) mayTurnUnknown(value string) bool {
 	return tf.HasToken(value) && strings.Contains(stableReference.ReplaceAllString(s.Resolve(value), ""), "${")
 }
 
-var variableReference = regexp.MustCompile(`^\$\{var\.[^{}]+\}$`)
+var variableReference = regexp.MustCompile(`^\$\{` + variablePath + `\}$`)
 
 func (s *stackState) isVariable(value string) bool {
 	return tf.HasToken(value) && variableReference.MatchString(s.Resolve(value))

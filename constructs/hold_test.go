@@ -22,6 +22,7 @@ func TestEveryArgumentThatReplacesHoldsATokenThatMayTurnUnknown(t *testing.T) {
 		"var.v": false, "var.v.id": false, "aws_subnet.a.id": false, `aws_kms_key.a["b"].arn`: false,
 		"aws_route53_zone.a.zone_id": false, "aws_key_pair.a.key_name": false, "aws_iam_user.a[0].name": false,
 		"data.aws_subnet.a.id": true, "module.my_vpc.id": true, "local.id": true, "lower(var.v)": true,
+		"var.v ? data.a.b.id : data.a.c.id": true, "var.v[data.a.b.id]": true, `var.v["a"][0].b`: false,
 		"aws_instance.a.availability_zone": true, "aws_instance.a.subnet_id": true, "terraform_data.a.output": true,
 	} {
 		r := synthtest.Stack(t, func(stack cdktf.TerraformStack) {
@@ -69,7 +70,7 @@ func TestEveryArgumentThatReplacesHoldsATokenThatMayTurnUnknown(t *testing.T) {
 
 func TestATokenForAKeysIDOrAliasIsAProblem(t *testing.T) {
 	for code, bad := range map[string]bool{
-		"aws_kms_key.a.key_id": true, "data.aws_kms_key.a.id": true, "aws_kms_alias.a.arn": true,
+		"aws_kms_key.a.key_id": true, "data.aws_kms_alias.a.id": true, "data.aws_kms_key.a.key_id": false, "aws_kms_alias.a.arn": true,
 		"aws_kms_key.a.arn": false, "aws_kms_alias.a.target_key_arn": false,
 	} {
 		r := synthtest.Stack(t, func(stack cdktf.TerraformStack) {

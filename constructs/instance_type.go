@@ -130,7 +130,7 @@ var (
 func (t typeSpec) choose(family *regexp.Regexp, yes, no string) any {
 	switch {
 	case tf.HasToken(t.Name):
-		return tf.Exprf("can(regex(%s, %s)) ? %s : %s", family.String(), t.Name, yes, no)
+		return tf.Exprf("(can(regex(%s, %s)) ? %s : %s)", family.String(), t.Name, yes, no)
 	case family.MatchString(t.Name):
 		return yes
 	}

@@ -217,7 +217,7 @@ func (i *BurstableInstance) holdKMSKey(l *tf.Lifecycle, argument, field, key str
 
 // notKeyARN matches the references that give a key's id or an alias.
 var notKeyARN = regexp.MustCompile(
-	`^\$\{(data\.)?(aws_kms_key\.[\w-]+\.(key_)?id|aws_kms_alias\.[\w-]+\.(id|arn|name|target_key_id))\}$`)
+	`^\$\{(aws_kms_key\.[\w-]+\.(key_)?id|(data\.)?aws_kms_alias\.[\w-]+\.(id|arn|name|target_key_id))\}$`)
 
 // checkKMSKeys reports a token that is known to give no key's ARN.
 func (s *stackState) checkKMSKeys(c *checker, spec instanceSpec) {
@@ -232,10 +232,10 @@ func (s *stackState) checkKMSKeys(c *checker, spec instanceSpec) {
 	}
 }
 
-// lookUpSubnet lets a plan know the zone of a new machine, for the sake of its volumes. A held subnet cannot change.
+// lookUpSubnet lets a plan know the zone of a new machine, for the sake of its volumes.
 func (i *BurstableInstance) lookUpSubnet() {
 	n, stack := i.spec.network, i.core.stack
-	if len(i.spec.volumes) == 0 || n.subnet == "" || n.zone != "" || stack.mayTurnUnknown(n.subnet) {
+	if len(i.spec.volumes) == 0 || n.subnet == "" || n.zone != "" {
 		return
 	}
 	i.subnet = i.core.lookUp("Subnet", "aws_subnet", func() tf.Block { return tf.Block{"id": n.subnet} })

@@ -1,6 +1,7 @@
 package constructs
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -49,20 +50,19 @@ func (s *stackState) addLocks(blocks *tf.Blocks) {
 	for from, to := range blocks.Moved {
 		movedFrom[to] = from
 	}
+	add := func(resource cdktf.TerraformResource, address string, on bool) {
+		protected[address] = protected[address] || on
+		movedFrom[address] = cmp.Or(tf.MovedFrom(resource), movedFrom[address])
+	}
 	for _, p := range s.protections {
-		address := *p.resource.TerraformResourceType() + "." + *p.resource.FriendlyUniqueId()
-		protected[address] = protected[address] || p.on
-		if from := tf.MovedFrom(p.resource); from != "" {
-			movedFrom[address] = from
-		}
+		add(p.resource, *p.resource.TerraformResourceType()+"."+*p.resource.FriendlyUniqueId(), p.on)
 	}
 	for _, i := range s.instances {
-		address := i.core.main.Address()
-		protected[address] = protected[address] || i.spec.protected
+		add(i.core.main, i.core.main.Address(), i.spec.protected)
 		for _, volume := range i.volumes {
-			protected[volume.Address()] = protected[volume.Address()] || i.spec.protected
+			add(volume, volume.Address(), i.spec.protected)
 		}
-		i.addMachineLock(blocks, movedFrom[address])
+		i.addMachineLock(blocks, movedFrom[i.core.main.Address()])
 	}
 
 	lock := tf.Lock{PreventDestroy: true}
@@ -95,7 +95,7 @@ func (i *BurstableInstance) addMachineLock(blocks *tf.Blocks, movedFrom string) 
 		blocks.Locks[lock] = tf.Lock{PreventDestroy: true}
 		blocks.Moved[tf.WithKey(lock, key)] = tf.WithKey(released, i.core.main.Address()+" "+key)
 	}
-	if name, _ := strings.CutPrefix(movedFrom, "aws_instance."); tf.IsIdentifier(name) {
+	if name, _ := strings.CutPrefix(movedFrom, "aws_instance."); tf.IsIdentifier(name) && lockOf(movedFrom) != lock {
 		blocks.Moved[lockOf(movedFrom)] = lock
 	}
 }
@@ -106,11 +106,11 @@ func (s instanceSpec) replacementKey() string {
 		s.image.ami, s.image.system, s.typ.Architecture, s.network.subnet, s.network.zone, s.network.privateIP,
 		s.access.keyPair, s.root.encrypted, s.root.kmsKey,
 	}
-	if !s.network.elasticIP {
+	if s.network.publicIP != "" && !s.network.elasticIP {
 		causes = append(causes, s.network.publicIP)
 	}
-	if s.userData.replaces {
-		causes = append(causes, s.userData.text, s.userData.encoded)
+	if data := s.userData.text + s.userData.encoded; data != "" && s.userData.replaces {
+		causes = append(causes, data)
 	}
 	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(tf.WithoutTokens(fmt.Sprintln(causes...), "token"))))
 }

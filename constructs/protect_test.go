@@ -1,6 +1,7 @@
 package constructs_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -59,4 +60,23 @@ func TestTheMachinesLockFollowsWhatReplacesIt(t *testing.T) {
 			t.Errorf("%s: the key changes: %v, want %v", name, changed, test.replaces)
 		}
 	}
+}
+
+func TestAnElasticIPIsNoReplacement(t *testing.T) {
+	moves := func(elastic bool) string {
+		return fmt.Sprint(synthInstance(t, func(p *instanceProps, _ string) { p.ElasticIP = elastic }).Get("moved"))
+	}
+	if with, without := moves(true), moves(false); with != without {
+		t.Errorf("the lock lets go of another key:\n%s\n%s", with, without)
+	}
+}
+
+func TestProtectionFollowsAVolumeThatIsMovedByHand(t *testing.T) {
+	const old, now = "aws_ebs_volume.old", "aws_ebs_volume.web_Volume-data_1A0EF181"
+	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+		props := &instanceProps{InstanceType: "t3.micro", Protected: true}
+		everyInstanceChild(props, "arn:aws:iam::aws:policy/X")
+		constructs.NewBurstableInstance(stack, "web", props).Resources()["Volume-data"].MoveFromId(new(old))
+	}).Want(fmt.Sprintf(`[{"from": %q, "to": %q}, {"from": %q, "to": %q}]`,
+		stackLock+`["`+old+`"]`, stackLock+`["`+now+`"]`, old, now), "moved")
 }

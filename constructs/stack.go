@@ -81,7 +81,7 @@ func stackOf(scope base.IConstruct) *stackState {
 			s.zones, s.recordSets = map[string]*sharedZone{}, map[string]*recordSet{}
 			s.guards = stackGuards{map[string]placedGuard{}, map[guardedPath]bool{}, map[string]base.Node{}}
 			stacks[s.Node], stacks[s.app] = []*stackState{s}, append(stacks[s.app], s)
-			s.Emit(func() *tf.Blocks { return s.finish(false) })
+			s.Emit("@steady", func() *tf.Blocks { return s.finish(false) })
 			tf.Validate(s.Node, s.validate)
 		}
 		stacks[scope] = stacks[s.Node]

@@ -13,6 +13,9 @@ func ProviderSettings(provider cdktf.TerraformProvider) map[string]any {
 
 // MovedFrom returns the address in the moved block that cdktf writes for a resource, as for MoveFromId, or nothing.
 func MovedFrom(resource cdktf.TerraformResource) (address string) {
+	if own, ok := resource.(*Resource); ok {
+		return own.movedFrom
+	}
 	// jsii cannot pass on what HasResourceMove returns.
 	if blocks, _ := dig(unwrap(resource.ToTerraform()))["moved"].([]any); len(blocks) > 0 {
 		address, _ = dig(blocks[0])["from"].(string)

@@ -42,7 +42,7 @@ type Condition struct {
 }
 
 // Require adds a precondition.
-func (l *Lifecycle) Require(holds Expr, message string) {
+func (l *Lifecycle) Require(holds Expr, message any) {
 	l.Preconditions = append(l.Preconditions, Condition{holds, message})
 }
 
@@ -72,9 +72,10 @@ type Resource struct {
 	// OnOverride, if set, is called by OverrideLogicalId.
 	OnOverride func()
 
-	config   Config
-	name     name
-	triggers []string // as they were first written
+	config    Config
+	name      name
+	movedFrom string
+	triggers  []string // as they were first written
 }
 
 // NewResource declares a resource.
@@ -111,7 +112,7 @@ func (r *Resource) writeConditions() {
 }
 
 // Require adds a precondition to a resource that has been declared.
-func (r *Resource) Require(holds Expr, message string) {
+func (r *Resource) Require(holds Expr, message any) {
 	r.config.Lifecycle.Require(holds, message)
 	r.writeConditions()
 }
@@ -180,6 +181,12 @@ func (r *Resource) OverrideLogicalId(id *string) {
 	if r.OnOverride != nil {
 		r.OnOverride()
 	}
+}
+
+// MoveFromId is cdktf's, and keeps the address for [MovedFrom].
+func (r *Resource) MoveFromId(id *string) {
+	r.TerraformResource.MoveFromId(id)
+	r.movedFrom = *id
 }
 
 // Attr returns an expression for an attribute, for use in the same stack. It calls [Resource.Address].

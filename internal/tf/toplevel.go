@@ -37,8 +37,8 @@ type TopLevel struct {
 }
 
 // Emit has the stack write the blocks that collect returns. That is called during the synth, more than once.
-func (s *Stack) Emit(collect func() *Blocks) {
-	cdktf.NewTerraformElement_Override(&TopLevel{collect: collect}, s.Construct, new("@steady"), nil)
+func (s *Stack) Emit(id string, collect func() *Blocks) {
+	cdktf.NewTerraformElement_Override(&TopLevel{collect: collect}, s.Construct, &id, nil)
 }
 
 // lists returns the moved and import blocks, under their keys in a stack's JSON.

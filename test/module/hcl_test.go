@@ -193,6 +193,9 @@ func sameBody(t *testing.T, path string, inJSON hcl.Body, inHCL *hclsyntax.Body,
 	}
 	wanted := map[string][]*hclsyntax.Body{}
 	for _, block := range inHCL.Blocks {
+		if block.Type == "locals" && len(block.Body.Attributes) == 0 { // left over from writing other blocks
+			continue
+		}
 		kinds[block.Type] = true
 		shape.Blocks = append(shape.Blocks, header(block.Type, len(block.Labels)))
 		name := blockName(block.AsHCLBlock())

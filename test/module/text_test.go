@@ -1,8 +1,10 @@
 package module
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -89,10 +91,16 @@ func TestAwkwardTextEvaluatesToItself(t *testing.T) {
 					// The constructs also put text inside expressions.
 					blocks.Locals[name] = tf.Exprf(`join("", %s)`, []string{s.typed, s.typed})
 				}
-				tf.NewStack(stack).Emit(func() *tf.Blocks { return blocks })
+				tf.NewStack(stack).Emit("expressions", func() *tf.Blocks { return blocks })
 			}).body(t)
 
-			resources, locals := blocksOf(t, body, "resource", 2), blocksOf(t, body, "locals", 0)[0].Body
+			resources := slices.DeleteFunc(blocksOf(t, body, "resource", 2), func(b *hcl.Block) bool { return b.Labels[0] != "any_thing" })
+			local := func(name string) (found hcl.Expression) {
+				for _, block := range blocksOf(t, body, "locals", 0) {
+					found = cmp.Or(found, argument(block.Body, name))
+				}
+				return found
+			}
 			if len(resources) != len(all) {
 				t.Fatalf("%d resources for %d samples", len(resources), len(all))
 			}
@@ -114,7 +122,7 @@ func TestAwkwardTextEvaluatesToItself(t *testing.T) {
 				want("list", argument(resource.Body, "list"), cty.TupleVal([]cty.Value{meant, meant}))
 				want("map", argument(resource.Body, "map"), cty.ObjectVal(map[string]cty.Value{s.meant: meant}))
 				want("block", argument(blocksOf(t, resource.Body, "block", 0)[0].Body, "text"), meant)
-				want("expression", argument(locals, resource.Labels[1]), cty.StringVal(strings.Repeat(s.meant, 2)))
+				want("expression", local(resource.Labels[1]), cty.StringVal(strings.Repeat(s.meant, 2)))
 			}
 		})
 	}

@@ -12,7 +12,7 @@ import (
 
 func TestCoreRecordsThatTwoStacksWriteAreHandedOverByAnEdit(t *testing.T) {
 	s := scenario.New(t)
-	// The leaver gives up one name of the first zone, the only name of the second, and all of the third.
+	// The leaver gives up one name of the first zone, the second with its only name, and all of the third.
 	var zones zoneList
 	for _, name := range []string{"example.com", "example.net", "example.org"} {
 		zones = append(zones, existingZone(t, s, s.Clients, name))
@@ -25,9 +25,9 @@ func TestCoreRecordsThatTwoStacksWriteAreHandedOverByAnEdit(t *testing.T) {
 			addCertificate(keeper, "site", zones, shared...)
 
 			addDefaultProvider(leaver)
-			props := &certProps{DomainName: "own.example.com", SubjectAlternativeNames: shared, Zones: zoneList{zones[0], zones[1], zones[2]}}
+			props := &certProps{DomainName: "own.example.com", SubjectAlternativeNames: shared, Zones: zones}
 			if handOver {
-				props.ExternalNames, props.Zones[2].External = shared[:2], true
+				props.ExternalNames, props.Zones = shared[:2], zoneList{zones[0], {Name: zones[2].Name, External: true}}
 			}
 			addConsumer(leaver, "user", constructs.NewValidatedCertificate(leaver, "site", props).ARN())
 		})

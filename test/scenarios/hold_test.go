@@ -41,7 +41,7 @@ func heldValues(t *testing.T, s *scenario.Scenario) (sets [2]map[string]string) 
 
 func TestCoreAValueThatTurnsUnknownReplacesNothing(t *testing.T) {
 	s := scenario.New(t)
-	values := heldValues(t, s)
+	values, zone := heldValues(t, s), existingZone(t, s, s.Clients, "example.org")
 	// Unless it is written out, each value is behind a token that is unknown whenever it or the version changes.
 	synth := func(values map[string]string, version string, writtenOut bool) {
 		synthFleet(s, func(stack cdktf.TerraformStack) fleet {
@@ -55,7 +55,7 @@ func TestCoreAValueThatTurnsUnknownReplacesNothing(t *testing.T) {
 			constructs.NewManagedSSHKey(stack, "key", &constructs.ManagedSSHKeyProps{UserName: value("UserName"), PublicKey: value("PublicKey")})
 			if s.HasProvider6() {
 				constructs.NewValidatedCertificate(stack, "site", &certProps{
-					DomainName: "example.org", Zones: zoneList{{Name: "example.org", External: true}}, SkipWait: true, Region: value("Region"),
+					DomainName: zone.Name, Zones: zoneList{zone}, ExpiryAlarm: &constructs.ExpiryAlarm{}, Region: value("Region"),
 				})
 			}
 			return fleet{

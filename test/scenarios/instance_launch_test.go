@@ -27,8 +27,13 @@ func TestCoreALaunchThatWouldFailIsRefusedAtPlan(t *testing.T) {
 				return &constructs.BurstableInstanceProps{SubnetID: subnet, State: constructs.InstanceRunning,
 					DataVolumes: map[string]constructs.DataVolume{name: {Device: "/dev/sdf", SizeGiB: 1}}}
 			}
+			// A new machine takes the new value of a held token.
+			held := withDisk("four", *cdktf.Fn_Lower(new(knownAtPlan(stack, "wrapped", subnet))))
+			held.InstanceType = instanceType
 			return fleet{
 				"pinned":   {InstanceType: instanceType, AMI: newestImage(s, image)},
+				"typed":    {InstanceType: knownAtPlan(stack, "type", instanceType), CPUCredits: constructs.CreditsStandard, AMI: newestImage(s, image)},
+				"held":     held,
 				"literal":  withDisk("one", subnet),
 				"variable": withDisk("two", knownAtPlan(stack, "subnet", subnet)),
 				"empty":    withDisk("three", knownAtPlan(stack, "none", "")),
@@ -42,18 +47,19 @@ func TestCoreALaunchThatWouldFailIsRefusedAtPlan(t *testing.T) {
 
 	synth("t4g.micro", amazonLinuxX86, subnet("b", "10.0.2.0/24"))
 	failure := strings.Join(strings.Fields(s.TryPlan()), " ")
-	for _, want := range []string{"Change AMI in the same edit", "volume one cannot follow", "volume two cannot follow"} {
+	for _, want := range []string{"volume one cannot follow", "volume two cannot follow", "volume four cannot follow"} {
 		if !strings.Contains(failure, want) {
 			t.Errorf("the plan's failure lacks %q: %s", want, failure)
 		}
 	}
+	wantEC2(t, "the refusals of an architecture", strings.Count(failure, "Change AMI in the same edit"), 2)
 
 	synth("t4g.micro", amazonLinuxARM, subnet("a", "10.0.3.0/24"))
 	s.Apply()
 	s.Settles()
 	after := machines(t, s)
-	wantReplacedMachines(t, before, after, "pinned", "literal", "variable")
-	for _, name := range []string{"literal", "variable"} {
+	wantReplacedMachines(t, before, after, "pinned", "typed", "held", "literal", "variable")
+	for _, name := range []string{"held", "literal", "variable"} {
 		wantEC2(t, name+"'s disk", *after[name].disks["/dev/sdf"].VolumeId, *before[name].disks["/dev/sdf"].VolumeId)
 	}
 }
