@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/steady/steady/constructs"
 	"github.com/steady/steady/internal/fixtures"
 	"github.com/steady/steady/internal/sandbox/terraform"
 	"github.com/steady/steady/test/internal/scenario"
@@ -38,6 +39,15 @@ func upgrade(t *testing.T, s *scenario.Scenario, released string, stack func(cdk
 func TestCoreAnUpgradeChangesNothingInAWS(t *testing.T) {
 	s := scenario.New(t)
 	upgrade(t, s, "b90ae60/stack.tf.json", firstReleaseStack, seedFirstRelease(t, s)...)
+
+	// That one deploy has also locked the protected machine.
+	s.Synth(func(stack cdktf.TerraformStack) {
+		addDefaultProvider(stack)
+		for _, alias := range []string{"tagged", "dns"} {
+			constructs.NewAWSProvider(stack, alias, &constructs.AWSProviderProps{Alias: alias, Region: scenario.Region})
+		}
+	})
+	wantRefused(t, "taking everything out", s.TryPlan("-refresh=false"), `Unprotect["aws_instance.web"]`, `Unprotect["aws_ebs_volume.data"]`)
 }
 
 func TestCoreAnUpgradeChangesNothingThatNeedsProvider6(t *testing.T) {
