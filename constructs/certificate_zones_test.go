@@ -145,11 +145,11 @@ func TestTakingOverCertificates(t *testing.T) {
 	synth(certProps{MovedFrom: &addresses{Certificate: "aws_acm_certificate.x", Records: "aws_route53_zone.z"}}).WantProblem("MovedFrom.Records", "aws_route53_record")
 	synth(certProps{ImportARN: "abc-123"}).WantProblem("ImportARN", `"abc-123"`)
 	synth(certProps{ImportARN: arn, Region: "us-east-1"}).WantProblem("ImportARN", "eu-west-1", "us-east-1")
-	synth(certProps{ImportARN: arn, RenamedFrom: "x"}).WantProblem("RenamedFrom", "ImportARN")
+	synth(certProps{ImportARN: arn, MovedFrom: &constructs.CertificateAddresses{Certificate: "aws_acm_certificate.x"}}).WantProblem("ImportARN", "MovedFrom")
 	synth(certProps{}, certProps{RenamedFrom: "a"}).WantProblem("RenamedFrom", "still declared, by test/a")
 	synth(certProps{RenamedFrom: "aws_acm_certificate.old"}).WantProblem("RenamedFrom", "MovedFrom")
 	synth(certProps{RenamedFrom: "x//y"}).WantProblem("RenamedFrom", `"x//y"`)
-	synth(certProps{RenamedFrom: "test/a"}).Want(`null`, "moved")
+	synth(certProps{RenamedFrom: "a"}).Want(`null`, "moved")
 }
 
 func TestOneZoneUnderTwoNamesIsAProblem(t *testing.T) {

@@ -43,6 +43,9 @@ func newConstruct(self, scope Construct, id string, spec commonSpec, found *chec
 	c.stack.NewConstruct(self, scope, id)
 	c.stack.constructs = append(c.stack.constructs, c)
 	c.report(found)
+	if spec.origin.importID != "" {
+		c.stack.rememberImports(c)
+	}
 	return c
 }
 

@@ -105,6 +105,7 @@ func (i *BurstableInstance) declare() {
 		if i.profile != nil {
 			m.body["iam_instance_profile"] = i.profile.Attr("name")
 		}
+		m.body["root_block_device"] = i.rootVolume()
 		return m.body
 	}
 	i.declareType(m)
@@ -112,7 +113,7 @@ func (i *BurstableInstance) declare() {
 	i.declareNetwork(m)
 	i.declareAccess(m)
 	i.declareMetadata(m)
-	i.declareRootVolume(m)
+	i.holdKMSKey(&m.Lifecycle, "root_block_device[0].kms_key_id", "RootVolume.KMSKeyARN", s.root.kmsKey)
 	i.declareUserData(m)
 	i.declareProvisioners(m)
 	i.core.declareMain(mainID, m.Config)
@@ -129,8 +130,8 @@ func (i *BurstableInstance) declare() {
 func (s *stackState) checkInstances() {
 	for _, i := range s.instances {
 		found := &checker{}
-		if provider := s.ownProvider(i.spec.provider); provider != nil && i.spec.metadata.tags {
-			checkMetadataTags(found, "MetadataTags", "the provider's default tag", provider.spec.DefaultTags)
+		if i.spec.metadata.tags {
+			checkMetadataTags(found, "MetadataTags", "the provider's default tag", s.defaultTags(i.spec.provider))
 		}
 		if key := orZero(i.spec.connection).PrivateKey; key != "" && s.holdsPrivateKey(key) {
 			found.problem("Connection.PrivateKey", "is made from a key's text, "+wouldBeWritten+useKeyFile)

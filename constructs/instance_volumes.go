@@ -175,11 +175,23 @@ func (s diskSpec) body(prefix string, machineTags map[string]string) tf.Block {
 	return body
 }
 
-func (i *BurstableInstance) declareRootVolume(m *machine) {
+// rootVolume is for the synth. It has the volume's tags, as volume_tags would retag the data volumes too.
+func (i *BurstableInstance) rootVolume() tf.Block {
 	body := i.spec.root.body("volume_", i.spec.tags)
 	body["delete_on_termination"] = !i.spec.keepRoot
-	i.holdKMSKey(&m.Lifecycle, "root_block_device[0].kms_key_id", "RootVolume.KMSKeyARN", i.spec.root.kmsKey)
-	m.body["root_block_device"] = body // its tags are here, as volume_tags would retag the data volumes too
+
+	// The provider applies its default tags at launch only, and removes them from the volume when they change.
+	// https://github.com/hashicorp/terraform-provider-aws/issues/38301
+	defaults := i.core.stack.defaultTags(i.spec.provider)
+	if len(defaults) > 0 && !i.core.main.HasOverride("volume_tags") { // which cannot stand beside these
+		own, isMap := body["tags"].(map[string]string)
+		if body["tags"] == nil || isMap && len(tagKeys(own)) == len(own) {
+			body["tags"] = mergeTags(defaults, own)
+		} else {
+			body["tags"] = tf.Exprf("merge(%s, %s)", defaults, body["tags"])
+		}
+	}
+	return body
 }
 
 func (i *BurstableInstance) declareDataVolumes() {

@@ -46,10 +46,7 @@ const (
 
 // addLocks comes after the moves, which the keys follow.
 func (s *stackState) addLocks(blocks *tf.Blocks) {
-	protected, movedFrom := map[string]bool{}, map[string]string{}
-	for from, to := range blocks.Moved {
-		movedFrom[to] = from
-	}
+	protected, movedFrom := map[string]bool{}, sourcesOf(blocks.Moved)
 	add := func(resource cdktf.TerraformResource, address string, on bool) {
 		protected[address] = protected[address] || on
 		movedFrom[address] = cmp.Or(tf.MovedFrom(resource), movedFrom[address])
@@ -62,13 +59,16 @@ func (s *stackState) addLocks(blocks *tf.Blocks) {
 		for _, volume := range i.volumes {
 			add(volume, volume.Address(), i.spec.protected)
 		}
-		i.addMachineLock(blocks, movedFrom[i.core.main.Address()])
+		i.addMachineLock(blocks, chainTo(i.core.main.Address(), movedFrom))
 	}
 
 	lock := tf.Lock{PreventDestroy: true}
 	for _, address := range sortedKeys(protected) {
-		if from := movedFrom[address]; from != "" && from != address && from == tf.WithoutKeys(from) {
-			blocks.Moved[tf.WithKey(stackLock, from)] = tf.WithKey(stackLock, address)
+		chain := chainTo(address, movedFrom)
+		for i, from := range chain[1:] {
+			if from == tf.WithoutKeys(from) {
+				blocks.Moved[tf.WithKey(stackLock, from)] = tf.WithKey(stackLock, chain[i])
+			}
 		}
 		if protected[address] {
 			lock.Keys = append(lock.Keys, address)
@@ -84,7 +84,7 @@ func (s *stackState) addLocks(blocks *tf.Blocks) {
 //
 // While the machine is protected, this lock has a key that follows all that would replace it, and refuses nothing.
 // Afterwards it refuses to drop any key but the one that fits the props.
-func (i *BurstableInstance) addMachineLock(blocks *tf.Blocks, movedFrom string) {
+func (i *BurstableInstance) addMachineLock(blocks *tf.Blocks, addresses []string) {
 	lockOf := func(machine string) string {
 		return "terraform_data." + strings.TrimPrefix(machine, "aws_instance.") + machineLockSuffix
 	}
@@ -95,8 +95,10 @@ func (i *BurstableInstance) addMachineLock(blocks *tf.Blocks, movedFrom string) 
 		blocks.Locks[lock] = tf.Lock{PreventDestroy: true}
 		blocks.Moved[tf.WithKey(lock, key)] = tf.WithKey(released, i.core.main.Address()+" "+key)
 	}
-	if name, _ := strings.CutPrefix(movedFrom, "aws_instance."); tf.IsIdentifier(name) && lockOf(movedFrom) != lock {
-		blocks.Moved[lockOf(movedFrom)] = lock
+	for at, from := range addresses[1:] {
+		if tf.IsIdentifier(strings.TrimPrefix(from, "aws_instance.")) {
+			blocks.Moved[lockOf(from)] = lockOf(addresses[at])
+		}
 	}
 }
 

@@ -133,13 +133,19 @@ func (s *stackState) providerNamed(alias string) *AWSProvider {
 	return nil
 }
 
-// ownProvider returns the provider that a Provider prop stands for, or nil if that is not an AWSProvider.
-func (s *stackState) ownProvider(given cdktf.TerraformProvider) *AWSProvider {
-	if given == nil {
-		return s.providerNamed("")
-	}
+// defaultTags returns those of the provider that a Provider prop stands for.
+func (s *stackState) defaultTags(given cdktf.TerraformProvider) map[string]string {
 	own, _ := given.(*AWSProvider)
-	return own
+	if given == nil {
+		own = s.providerNamed("")
+	}
+	if own != nil {
+		return own.spec.DefaultTags
+	}
+	if s.bindingsTags[given] == nil {
+		s.bindingsTags[given] = tf.DefaultTags(s.providerSettings()(given))
+	}
+	return s.bindingsTags[given]
 }
 
 // awsProviders returns the stack's AWS providers, ours and those of any bindings.

@@ -17,9 +17,11 @@ type stackState struct {
 
 	constructs []*core
 	resources  []ownedResource
+	imports    *tf.Resource // nil until a construct imports
 	overridden []overriddenResource
 
 	providers    []*AWSProvider
+	bindingsTags map[cdktf.TerraformProvider]map[string]string // the default tags of providers that are not ours
 	certificates []*ValidatedCertificate
 	zones        map[string]*sharedZone // by key
 	recordSets   map[string]*recordSet  // by suffix
@@ -79,6 +81,7 @@ func stackOf(scope base.IConstruct) *stackState {
 		if stacks[s.Node] == nil {
 			s.app, s.report.seen = s.Node.Root().Node(), map[Problem]bool{}
 			s.zones, s.recordSets = map[string]*sharedZone{}, map[string]*recordSet{}
+			s.bindingsTags = map[cdktf.TerraformProvider]map[string]string{}
 			s.guards = stackGuards{map[string]placedGuard{}, map[guardedPath]bool{}, map[string]base.Node{}}
 			stacks[s.Node], stacks[s.app] = []*stackState{s}, append(stacks[s.app], s)
 			s.Emit("@steady", func() *tf.Blocks { return s.finish(false) })

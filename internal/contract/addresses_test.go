@@ -56,6 +56,7 @@ var addresses = [][2]string{
 	{"data.aws_subnet.web_Subnet_E54E18AD", "data.aws_subnet.app_web_Subnet_5D5E462D"},
 	{"terraform_data.nat_Architecture_A97E4690", "terraform_data.app_nat_Architecture_D79BDCC0"},
 	{"aws_iam_user_ssh_key.key", "aws_iam_user_ssh_key.app_key_6254F9A4"},
+	{"terraform_data.steady_imported", "terraform_data.steady_imported"},
 	{"aws_iam_user.user", "aws_iam_user.app_user_884D6A56"},
 }
 
@@ -87,7 +88,9 @@ func declareAll(scope constructs.Construct) {
 	constructs.NewBurstableInstance(scope, "nat", &constructs.BurstableInstanceProps{
 		InstanceType: "t4g.nano", AMI: "ami-0123456789abcdef0", ElasticIP: true,
 	})
-	constructs.NewManagedSSHKey(scope, "key", &constructs.ManagedSSHKeyProps{UserName: "jane", PublicKey: fixtures.PublicKey(1)})
+	constructs.NewManagedSSHKey(scope, "key", &constructs.ManagedSSHKeyProps{
+		UserName: "jane", PublicKey: fixtures.PublicKey(1), ImportID: "APKAEIBAERJR2EXAMPLE", Status: "Active", Encoding: "SSH",
+	})
 }
 
 func synthAll(t *testing.T, nested bool) *synthtest.Result {

@@ -1,6 +1,10 @@
 package tf
 
-import "github.com/hashicorp/terraform-cdk-go/cdktf"
+import (
+	"strings"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+)
 
 // ProviderSettings returns the body of a provider's block, overrides included and tokens unresolved.
 func ProviderSettings(provider cdktf.TerraformProvider) map[string]any {
@@ -21,4 +25,17 @@ func MovedFrom(resource cdktf.TerraformResource) (address string) {
 		address, _ = dig(blocks[0])["from"].(string)
 	}
 	return address
+}
+
+// DefaultTags returns the default tags in a provider's settings, as far as they are a map of text and tokens.
+func DefaultTags(settings map[string]any) map[string]string {
+	tags := map[string]string{}
+	if blocks, _ := settings["default_tags"].([]any); len(blocks) > 0 {
+		for key, value := range dig(blocks[0], "tags") {
+			if text, ok := value.(string); ok && !strings.Contains(WithoutTokens(key+text, ""), "{") {
+				tags[key] = text
+			}
+		}
+	}
+	return tags
 }

@@ -72,6 +72,25 @@ func (s *Stack) LogicalID(scope constructs.Construct, path ...string) string {
 	return *s.Construct.GetLogicalId(leaf.Node())
 }
 
+// PathOf is [Stack.LogicalID] in reverse: it returns construct ids that give name.
+func (s *Stack) PathOf(name string) []string {
+	// A nested name is its ids and a hash of them. An id may hold underscores too, so each way to cut it is tried.
+	const most = 12
+	words := strings.Split(name, "_")
+	if gaps := len(words) - 2; gaps > 0 && gaps <= most {
+		for cuts := range 1 << gaps {
+			path := words[0]
+			for i, word := range words[1 : gaps+1] {
+				path += []string{"_", "/"}[cuts>>i&1] + word
+			}
+			if ids := strings.Split(path, "/"); s.ordinaryName(ids) == name {
+				return ids
+			}
+		}
+	}
+	return []string{name}
+}
+
 var ordinaryID = regexp.MustCompile(`^[\w-]+$`)
 
 // ordinaryName returns the name that cdktf's makeUniqueId gives, or "" if that would have to clean or cut it.

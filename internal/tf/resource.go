@@ -74,6 +74,7 @@ type Resource struct {
 
 	config    Config
 	name      name
+	overrides []string // their paths
 	movedFrom string
 	triggers  []string // as they were first written
 }
@@ -181,6 +182,17 @@ func (r *Resource) OverrideLogicalId(id *string) {
 	if r.OnOverride != nil {
 		r.OnOverride()
 	}
+}
+
+// AddOverride is cdktf's, and keeps the path for [Resource.HasOverride].
+func (r *Resource) AddOverride(path *string, value any) {
+	r.TerraformResource.AddOverride(path, value)
+	r.overrides = append(r.overrides, *path)
+}
+
+// HasOverride reports whether an argument, or anything in it, has been overridden.
+func (r *Resource) HasOverride(argument string) bool {
+	return slices.ContainsFunc(r.overrides, func(path string) bool { return strings.HasPrefix(path+".", argument+".") })
 }
 
 // MoveFromId is cdktf's, and keeps the address for [MovedFrom].

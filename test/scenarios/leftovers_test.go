@@ -1,0 +1,94 @@
+package scenarios
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/acm"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	base "github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/constructs"
+	"github.com/steady/steady/internal/fixtures"
+	"github.com/steady/steady/test/internal/scenario"
+)
+
+func TestCoreAnImportThatIsLeftInDeletesNothing(t *testing.T) {
+	s := scenario.New(t)
+	_, err := s.IAM().CreateUser(t.Context(), &iam.CreateUserInput{UserName: new("jane")})
+	s.Check(err)
+	key, err := s.IAM().UploadSSHPublicKey(t.Context(), &iam.UploadSSHPublicKeyInput{UserName: new("jane"), SSHPublicKeyBody: new(fixtures.PublicKey(1))})
+	s.Check(err)
+	cert, err := s.ACM(scenario.Region).RequestCertificate(t.Context(), &acm.RequestCertificateInput{DomainName: new("example.org"), ValidationMethod: "DNS"})
+	s.Check(err)
+	keyID := *key.SSHPublicKey.SSHPublicKeyId
+	synth := func(id, renamedFrom, importARN string, exportable bool) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			constructs.NewManagedSSHKey(stack, id, &constructs.ManagedSSHKeyProps{
+				UserName: "jane", PublicKey: fixtures.PublicKey(1), Status: constructs.KeyActive, Encoding: constructs.EncodingSSH,
+				ImportID: knownAtPlan(stack, "id", keyID), RenamedFrom: renamedFrom,
+			})
+			constructs.NewValidatedCertificate(stack, "site", &certProps{
+				DomainName: "example.org", Zones: zoneList{{Name: "example.org", External: true}}, SkipWait: true,
+				ImportARN: importARN, Exportable: exportable && s.HasProvider6(),
+			})
+		})
+	}
+	synth("old", "", *cert.CertificateArn, false)
+	s.Apply()
+
+	synth("new", "", *cert.CertificateArn, true)
+	failure := strings.Join(strings.Fields(s.TryPlan()), " ")
+	if !strings.Contains(failure, keyID+" was imported to aws_iam_user_ssh_key.old") ||
+		s.HasProvider6() && !strings.Contains(failure, "was imported to aws_acm_certificate.site") {
+		t.Errorf("the plan ended in %q", failure)
+	}
+
+	// Both of the message's ways work, and RenamedFrom can go before the import does.
+	for _, renamedFrom := range []string{"old", ""} {
+		synth("new", renamedFrom, "", true)
+		s.Apply()
+	}
+	s.Settles()
+	wantEC2(t, "the key", s.Attribute("aws_iam_user_ssh_key.new", "ssh_public_key_id"), keyID)
+	wantEC2(t, "the certificates", len(certificatesIn(t, s, s.Clients, scenario.Region)), 1)
+}
+
+func TestCoreAMachineOfOursKeepsItsDiskAndAddressHoweverItIsRenamed(t *testing.T) {
+	s := scenario.New(t)
+	synth := func(parent, id string, edit func(*constructs.BurstableInstanceProps)) (address string) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			props := &constructs.BurstableInstanceProps{
+				InstanceType: "t3.micro", CPUCredits: "standard", System: constructs.Debian13, Metadata: "v2", ElasticIP: true, Protected: true,
+				RootVolume: constructs.RootVolume{Encryption: constructs.Encrypted}, AvailabilityZone: firstZone, State: constructs.InstanceRunning,
+				DataVolumes: map[string]constructs.DataVolume{"data": {Device: "/dev/sdf", SizeGiB: 1}},
+			}
+			edit(props)
+			address = "aws_instance." + *constructs.NewBurstableInstance(base.NewConstruct(stack, &parent), id, props).Resource().FriendlyUniqueId()
+		})
+		return address
+	}
+	first := synth("my_app", "web", func(*constructs.BurstableInstanceProps) {})
+	s.Apply()
+	synth(scenario.MainStack, "web", func(p *constructs.BurstableInstanceProps) { p.MovedFrom = first })
+	wantNothingDestroyed(t, s.Apply())
+	synth("other", "web", func(p *constructs.BurstableInstanceProps) { p.RenamedFrom = scenario.MainStack + "/web" })
+	wantNothingDestroyed(t, s.Apply())
+	s.Settles()
+}
+
+func TestCoreTheRootVolumeFollowsTheDefaultTags(t *testing.T) {
+	s := scenario.New(t)
+	for _, defaults := range []map[string]string{{"Cost": "one", "Old": "yes"}, {"Cost": "two", "Backup": "daily"}} {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			constructs.NewAWSProvider(stack, "aws", &constructs.AWSProviderProps{Region: scenario.Region, DefaultTags: defaults})
+			constructs.NewBurstableInstance(stack, "web", &constructs.BurstableInstanceProps{InstanceType: "t3.micro"})
+		})
+		s.Apply()
+		s.Settles()
+		wantEC2(t, "the root volume's tags", ec2Tags(machines(t, s)[""].root.Tags), defaults)
+	}
+}
