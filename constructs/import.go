@@ -1,36 +1,50 @@
 package constructs
 
-import "github.com/steady/steady/internal/tf"
+import (
+	"cmp"
+
+	"github.com/steady/steady/internal/tf"
+)
+
+// importsName names the resource that remembers a stack's imports, and the local that lists them.
+const importsName = "steady_imported"
 
 // rememberImports declares, once a stack, a resource that keeps the address of each imported object.
 //
 // An import that is left in the code runs again when its address changes. Terraform would then manage one object at
-// two addresses, and delete it at the old one. Taking the import out drops its key, and a move renews it.
+// two addresses, and delete it at the old one. Taking the import out drops its key.
 func (s *stackState) rememberImports(first *core) {
 	if s.imports != nil {
 		return
 	}
-	s.imports = s.NewResource(s.Construct, "steady_imported", tf.Config{
-		Type: "terraform_data",
-		ForEach: tf.Later(func() tf.Expr {
-			all := map[string]map[string]string{}
-			for _, c := range s.constructs {
-				if c.origin.importID != "" {
-					move := c.origin.renamedFrom + tf.MovedFrom(c.main)
-					all[c.origin.imported] = map[string]string{"address": c.main.Address(), "move": move}
-				}
-			}
-			return tf.ExprOf(all)
-		}),
+	s.imports = s.NewResource(s.Construct, importsName, tf.Config{
+		Type:    "terraform_data",
+		ForEach: "local." + importsName,
 		Lifecycle: tf.Lifecycle{IgnoreChanges: []string{"input"}, Postconditions: []tf.Condition{{
-			Holds: "self.input == each.value.address",
-			Message: tf.Exprf("format(%s, each.key, self.input, each.value.address)", "%s was imported to %s. "+
-				"Importing it again to %s would delete it. If the construct has been renamed, set RenamedFrom. "+
+			Holds: "contains(each.value, self.input)",
+			Message: tf.Exprf("format(%s, each.value[0], self.input)", "%s would import what was imported to %s, "+
+				"and delete it there. If the construct has been renamed, set RenamedFrom. "+
 				"Otherwise take out its ImportID or ImportARN, which has done its work."),
 		}}},
-		Body: func() tf.Block {
-			return tf.Block{"input": tf.Expr("each.value.address"), "triggers_replace": tf.Expr("each.value.move")}
-		},
+		Body: func() tf.Block { return tf.Block{"input": tf.Expr("each.value[0]")} },
 	})
 	s.resources = append(s.resources, ownedResource{s.imports, first})
+}
+
+// addImportsLocal lists, for each import, its address and those from which that is moved. It comes after the moves.
+func (s *stackState) addImportsLocal(blocks *tf.Blocks) {
+	if s.imports == nil {
+		return
+	}
+	var all []map[string]any
+	sources := sourcesOf(blocks.Moved)
+	for _, c := range s.constructs {
+		if address := c.main.Address(); c.origin.importID != "" {
+			sources[address] = cmp.Or(tf.MovedFrom(c.main), sources[address])
+			all = append(all, map[string]any{"id": c.origin.imported, "addresses": chainTo(address, sources)})
+		}
+	}
+	// An id may be sensitive, which a key cannot be.
+	blocks.Locals[importsName] = tf.Exprf(
+		"{for i in %s : substr(nonsensitive(sha256(sensitive(i.id))), 0, 16) => i.addresses}", all)
 }

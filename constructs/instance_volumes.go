@@ -190,6 +190,10 @@ func (i *BurstableInstance) rootVolume() tf.Block {
 		} else {
 			body["tags"] = tf.Exprf("merge(%s, %s)", defaults, body["tags"])
 		}
+		// A default tag may be null, and one such here would drop them all. An override needs a plain map.
+		if tf.HasToken(fmt.Sprint(defaults)) && !i.core.main.HasOverride("root_block_device") {
+			body["tags"] = tf.Exprf("{for k, v in %s : k => v if v != null}", body["tags"])
+		}
 	}
 	return body
 }
@@ -246,14 +250,19 @@ func (s *stackState) checkKMSKeys(c *checker, spec instanceSpec) {
 
 // lookUpSubnet lets a plan know the zone of a new machine, for the sake of its volumes.
 func (i *BurstableInstance) lookUpSubnet() {
-	n, stack := i.spec.network, i.core.stack
+	n := i.spec.network
 	if len(i.spec.volumes) == 0 || n.subnet == "" || n.zone != "" {
 		return
 	}
-	i.subnet = i.core.lookUp("Subnet", "aws_subnet", func() tf.Block { return tf.Block{"id": n.subnet} })
-	if stack.isVariable(n.subnet) { // which may be empty
-		i.subnet.AddOverride(new("count"), tf.Exprf(`%s == null || %[1]s == "" ? 0 : 1`, n.subnet).JSON())
+	id := func() any { return n.subnet }
+	if tf.HasToken(n.subnet) {
+		// It may be empty, for a default subnet, and the lookup must find something all the same.
+		defaults := i.core.lookUp("DefaultSubnets", "aws_subnets", func() tf.Block {
+			return tf.Block{"filter": tf.Block{"name": "default-for-az", "values": []string{"true"}}}
+		})
+		id = func() any { return tf.Exprf("concat(compact([%s]), %s)[0]", n.subnet, defaults.Attr("ids")) }
 	}
+	i.subnet = i.core.lookUp("Subnet", "aws_subnet", func() tf.Block { return tf.Block{"id": id()} })
 }
 
 func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource) *tf.Resource {
@@ -272,8 +281,8 @@ func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource
 	}
 	sameZone := tf.Later(func() tf.Expr {
 		if i.subnet != nil {
-			return tf.Exprf("alltrue([for subnet in flatten([%s]) : subnet.availability_zone == %s])",
-				i.subnet.Expr(), i.volumes[v.name].Attr("availability_zone"))
+			return tf.Exprf(`%s == null || %[1]s == "" || %s == %s`,
+				i.spec.network.subnet, i.subnet.Attr("availability_zone"), i.volumes[v.name].Attr("availability_zone"))
 		}
 		return tf.Exprf("%s.volumes[%s].zone == %[1]s.zone", restart.Attr("input"), v.name)
 	})

@@ -15,10 +15,11 @@ type stackState struct {
 	app    base.Node
 	report report
 
-	constructs []*core
-	resources  []ownedResource
-	imports    *tf.Resource // nil until a construct imports
-	overridden []overriddenResource
+	constructs   []*core
+	resources    []ownedResource
+	imports      *tf.Resource      // nil until a construct imports
+	furtherMoves map[string]string // the new address by the old one
+	overridden   []overriddenResource
 
 	providers    []*AWSProvider
 	bindingsTags map[cdktf.TerraformProvider]map[string]string // the default tags of providers that are not ours
@@ -49,6 +50,7 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 	s.addSSHKeyLocals(blocks)
 	s.takeOver(blocks, owners)
 	s.handOverRecords(blocks)
+	s.addImportsLocal(blocks)
 	s.addLocks(blocks)
 	if judge {
 		s.checkProviders()
@@ -61,6 +63,8 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 
 // validate is called by cdktf before it writes the stack, when it has wired the stacks together and run every aspect.
 func (s *stackState) validate() (messages []string) {
+	clear(s.bindingsTags) // an aspect may have changed them
+	s.findFurtherMoves()
 	s.finish(true)
 	messages = s.runGuard()
 	for _, p := range s.report.problems {

@@ -1,7 +1,7 @@
 package constructs
 
 import (
-	"slices"
+	"maps"
 	"strings"
 
 	"github.com/steady/steady/internal/tf"
@@ -92,9 +92,9 @@ func (s *stackState) takeOver(blocks *tf.Blocks, owners map[string]*core) {
 			claim(o.importField, o.imported)
 			blocks.Imported[c.main.Address()] = o.importID
 		}
-		if readings := c.oldPaths(); o.renamedFrom != "" && readings != nil {
+		if path := c.renamedPath(); path != nil {
 			for _, child := range c.children {
-				move("RenamedFrom", s.addressAt(readings[0], child), child.resource)
+				move("RenamedFrom", s.addressAt(path, child), child.resource)
 			}
 		}
 		for _, address := range o.forgotten {
@@ -104,70 +104,8 @@ func (s *stackState) takeOver(blocks *tf.Blocks, owners map[string]*core) {
 			}
 		}
 	}
-	s.moveFromOtherPaths(blocks.Moved, owners)
 	s.moveOverridden(blocks.Moved, owners)
-}
-
-// addressAt returns the address that a child would have if its construct were at another path.
-func (s *stackState) addressAt(path []string, child child) string {
-	return child.resource.Type() + "." + s.LogicalID(s.Construct, append(slices.Clone(path), child.id)...)
-}
-
-// moveFromOtherPaths moves each child from wherever else it may be, since a move from an address that is not in the
-// state does nothing. Terraform takes only one move to an address, so they form a chain.
-func (s *stackState) moveFromOtherPaths(moved map[string]string, owners map[string]*core) {
-	sources := sourcesOf(moved)
-	for _, c := range s.constructs {
-		for _, path := range c.oldPaths() {
-			for _, child := range c.children {
-				from := s.addressAt(path, child)
-				if _, valid := tf.TypeOf(from); valid && owners[from] == nil && moved[from] == "" {
-					chain := chainTo(child.resource.Address(), sources)
-					moved[from], sources[chain[len(chain)-1]] = chain[len(chain)-1], from
-				}
-			}
-		}
-	}
-}
-
-// sourcesOf returns the old address by the new one.
-func sourcesOf(moved map[string]string) map[string]string {
-	sources := map[string]string{}
-	for from, to := range moved {
-		sources[to] = from
-	}
-	return sources
-}
-
-// chainTo returns an address, and then each from which it is moved, from the latest to the earliest.
-func chainTo(address string, sources map[string]string) (chain []string) {
-	for ; address != "" && !slices.Contains(chain, address); address = sources[address] {
-		chain = append(chain, address)
-	}
-	return chain
-}
-
-// oldPaths returns the paths at which the construct may have been, the likeliest first.
-func (c *core) oldPaths() [][]string {
-	path := c.origin.renamedFrom
-	// The machine that MovedFrom names may be one of ours, whose disks and address must come along.
-	if name, ok := strings.CutPrefix(c.origin.movedFrom, "aws_instance."); ok && tf.IsIdentifier(name) {
-		return [][]string{c.stack.PathOf(name)}
-	}
-	if path == "" {
-		return nil
-	}
-	// It may be written as cdktf prints it, with the stack's in front, or a parent may have had the stack's id.
-	below := strings.TrimPrefix(strings.TrimPrefix(path, "/"), c.stack.Path()+"/")
-	ids := strings.Split(strings.Trim(below, "/"), "/")
-	named := slices.ContainsFunc(ids, func(id string) bool { return id != mainID })
-	if tf.HasToken(path) || slices.Contains(ids, "") || !named {
-		c.problem("RenamedFrom", "%s is not a construct's path; give its old ids from the stack down, "+
-			`such as "web" or "frontend/web"`, show(path))
-		return nil
-	}
-	withSlashes := strings.FieldsFunc(below, func(r rune) bool { return r == '/' || r == '.' }) // as in "./a.b"
-	return [][]string{ids, strings.Split(strings.Trim(path, "/"), "/"), withSlashes}
+	maps.Copy(blocks.Moved, s.furtherMoves)
 }
 
 // moveIfOverridden is for a resource whose address the first release fixed at this point, and so ignored a later

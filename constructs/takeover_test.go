@@ -61,6 +61,37 @@ func TestEveryChildIsMovedUnderEachReadingOfWhereItWas(t *testing.T) {
 	synth("web", "", "1web").WantProblem("RenamedFrom", `"1web"`, "starts with a letter")
 }
 
+func TestAGuessedMoveKeepsClearOfTheStacksOwnResourcesAndMoves(t *testing.T) {
+	synth := func(movedFrom string, then func(cdktf.TerraformStack, *constructs.BurstableInstance)) *synthtest.Result {
+		return synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+			props := &instanceProps{
+				InstanceType: "t3.micro", ElasticIP: true, MovedFrom: movedFrom,
+				CPUCredits: "standard", System: constructs.Debian13, Metadata: "v2", RootVolume: constructs.RootVolume{Encryption: "encrypted"},
+			}
+			everyInstanceChild(props, "arn:aws:iam::aws:policy/X")
+			then(stack, constructs.NewBurstableInstance(stack, "web", props))
+		})
+	}
+	var plain string
+	r := synth("aws_instance.old", func(stack cdktf.TerraformStack, web *constructs.BurstableInstance) {
+		web.Resources()["Volume-data"].MoveFromId(new("aws_ebs_volume.data"))
+		plain = "aws_eip." + *cdktf.NewTerraformResource(base.NewConstruct(stack, new("old")), new("ElasticIP"),
+			&cdktf.TerraformResourceConfig{TerraformResourceType: new("aws_eip")}).FriendlyUniqueId()
+	})
+	targets := map[any]bool{}
+	for _, move := range r.Get("moved").([]any) {
+		move := move.(map[string]any)
+		if targets[move["to"]] || move["from"] == plain {
+			t.Errorf("Terraform would refuse the move %v", move)
+		}
+		targets[move["to"]] = true
+	}
+
+	nothing := func(cdktf.TerraformStack, *constructs.BurstableInstance) {}
+	synth("aws_instance.Default", nothing).Text()
+	synth("aws_instance.app_web_00000000", nothing).WantWarning("MovedFrom", "RenamedFrom")
+}
+
 type providerOfBindings struct{ cdktf.TerraformProvider }
 
 func (*providerOfBindings) SynthesizeAttributes() *map[string]any {

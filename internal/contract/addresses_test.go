@@ -55,6 +55,7 @@ var addresses = [][2]string{
 	{"terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect", "terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect"},
 	{"data.aws_subnet.web_Subnet_E54E18AD", "data.aws_subnet.app_web_Subnet_5D5E462D"},
 	{"terraform_data.nat_Architecture_A97E4690", "terraform_data.app_nat_Architecture_D79BDCC0"},
+	{"data.aws_subnets.web_DefaultSubnets_8E2A61F3", "data.aws_subnets.app_web_DefaultSubnets_4195A0F5"},
 	{"aws_iam_user_ssh_key.key", "aws_iam_user_ssh_key.app_key_6254F9A4"},
 	{"terraform_data.steady_imported", "terraform_data.steady_imported"},
 	{"aws_iam_user.user", "aws_iam_user.app_user_884D6A56"},
@@ -76,7 +77,7 @@ func declareAll(scope constructs.Construct) {
 		DomainName: "vpn.example.com", Zones: zones[:1], Exportable: true, Account: "staging", SkipWait: true,
 	})
 	constructs.NewBurstableInstance(scope, "web", &constructs.BurstableInstanceProps{
-		InstanceType: "t4g.nano", SubnetID: "subnet-0123456789abcdef0", CreditAlarm: &constructs.CreditAlarm{},
+		InstanceType: "t4g.nano", SubnetID: *user.Ref("id"), CreditAlarm: &constructs.CreditAlarm{},
 		PublicIP: constructs.PublicIPOn, State: constructs.InstanceRunning,
 		UserData: *user.Ref("name"), ReplaceOnUserDataChange: true,
 		DataVolumes: map[string]constructs.DataVolume{"data": {Device: "/dev/sdf", SizeGiB: 1}},

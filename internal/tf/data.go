@@ -19,13 +19,10 @@ func (s *Stack) NewDataSource(scope constructs.Construct, id string, config Conf
 	return d
 }
 
-// Expr returns an expression for the whole data source, for use in the same stack.
-func (d *DataSource) Expr() Expr {
-	return Expr("data." + d.config.Type + "." + d.name.get(d.TerraformDataSource))
+// Attr returns an expression for an attribute, for use in the same stack.
+func (d *DataSource) Attr(attribute string) Expr {
+	return Expr("data." + d.config.Type + "." + d.name.get(d.TerraformDataSource) + "." + attribute)
 }
-
-// Attr returns an expression for an attribute.
-func (d *DataSource) Attr(attribute string) Expr { return d.Expr() + Expr("."+attribute) }
 
 // OverrideLogicalId replaces the name that the data source's path gives it.
 func (d *DataSource) OverrideLogicalId(id *string) { d.name.override(d.TerraformDataSource, id) }

@@ -39,3 +39,27 @@ func DefaultTags(settings map[string]any) map[string]string {
 	}
 	return tags
 }
+
+// Addresses reads the whole stack. It returns every address that it declares, moves or removes, and the old address of
+// each move by its new one.
+func (s *Stack) Addresses() (taken map[string]bool, sources map[string]string) {
+	taken, sources = map[string]bool{}, map[string]string{}
+	config := s.JSON()
+	for kind, named := range dig(config, "resource") {
+		for name := range dig(named) {
+			taken[kind+"."+name] = true
+		}
+	}
+	for _, section := range []string{"moved", "removed"} {
+		blocks, isList := config[section].([]any)
+		if !isList {
+			blocks = []any{config[section]}
+		}
+		for _, block := range blocks {
+			from, _ := dig(block)["from"].(string)
+			to, _ := dig(block)["to"].(string)
+			taken[WithoutKeys(from)], taken[WithoutKeys(to)], sources[to] = true, true, from
+		}
+	}
+	return taken, sources
+}

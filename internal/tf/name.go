@@ -73,7 +73,7 @@ func (s *Stack) LogicalID(scope constructs.Construct, path ...string) string {
 }
 
 // PathOf is [Stack.LogicalID] in reverse: it returns construct ids that give name.
-func (s *Stack) PathOf(name string) []string {
+func PathOf(name string) []string {
 	// A nested name is its ids and a hash of them. An id may hold underscores too, so each way to cut it is tried.
 	const most = 12
 	words := strings.Split(name, "_")
@@ -83,7 +83,7 @@ func (s *Stack) PathOf(name string) []string {
 			for i, word := range words[1 : gaps+1] {
 				path += []string{"_", "/"}[cuts>>i&1] + word
 			}
-			if ids := strings.Split(path, "/"); s.ordinaryName(ids) == name {
+			if ids := strings.Split(path, "/"); plainName(ids) == name {
 				return ids
 			}
 		}
@@ -93,15 +93,21 @@ func (s *Stack) PathOf(name string) []string {
 
 var ordinaryID = regexp.MustCompile(`^[\w-]+$`)
 
-// ordinaryName returns the name that cdktf's makeUniqueId gives, or "" if that would have to clean or cut it.
+// ordinaryName is plainName, unless the stack is of the user's own type, and so may have its own AllocateLogicalId.
 func (s *Stack) ordinaryName(ids []string) string {
+	if reflect.Indirect(reflect.ValueOf(s.Construct)).Type().PkgPath() != reflect.TypeFor[cdktf.App]().PkgPath() {
+		return ""
+	}
+	return plainName(ids)
+}
+
+// plainName returns the name that cdktf's makeUniqueId gives, or "" if that would have to clean or cut it.
+func plainName(ids []string) string {
 	const longest = 240
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "Default" })
 	path := strings.Join(ids, "/")
 	odd := slices.ContainsFunc(ids, func(id string) bool { return !ordinaryID.MatchString(id) })
-	// A stack of the user's own type may have its own AllocateLogicalId.
-	pkg := reflect.Indirect(reflect.ValueOf(s.Construct)).Type().PkgPath()
-	if len(ids) == 0 || len(path) > longest || odd || pkg != reflect.TypeFor[cdktf.TerraformStack]().PkgPath() {
+	if len(ids) == 0 || len(path) > longest || odd {
 		return ""
 	}
 	if len(ids) == 1 {

@@ -76,7 +76,7 @@ func TestCoreCertificatesAreTakenOverWithoutLosingAnything(t *testing.T) {
 	wantRecords(t, s, s.Clients, byZone{"example.com": {"hand.example.com", "counted.example.com", "keyed.example.com", "same.example.com"}})
 	s.Settles()
 	synth(false)
-	s.Settles()
+	wantOnlyAnImportForgotten(t, s)
 }
 
 func TestRenamedFromMovesACertificateAndLeavesItsRecordsAlone(t *testing.T) {

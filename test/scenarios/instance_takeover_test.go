@@ -99,7 +99,7 @@ func TestInstanceTakeOverKeepsEveryMachineRunning(t *testing.T) {
 	s.Apply()
 	s.Settles()
 	synth(false)
-	s.Settles()
+	wantOnlyAnImportForgotten(t, s)
 
 	after := machines(t, s)
 	wantReplacedMachines(t, before, after)

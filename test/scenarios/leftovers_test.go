@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -13,6 +14,17 @@ import (
 	"github.com/steady/steady/internal/fixtures"
 	"github.com/steady/steady/test/internal/scenario"
 )
+
+// wantOnlyAnImportForgotten applies the removal of the props that took resources over.
+func wantOnlyAnImportForgotten(t *testing.T, s *scenario.Scenario) {
+	t.Helper()
+	if changes := s.Apply(); len(changes) != 1 || !strings.HasPrefix(changes[0].Address, importMarker) {
+		t.Errorf("taking the props out changed:\n%s", changes)
+	}
+	s.Settles()
+}
+
+const importMarker = "terraform_data.steady_imported["
 
 func TestCoreAnImportThatIsLeftInDeletesNothing(t *testing.T) {
 	s := scenario.New(t)
@@ -28,7 +40,8 @@ func TestCoreAnImportThatIsLeftInDeletesNothing(t *testing.T) {
 			addDefaultProvider(stack)
 			constructs.NewManagedSSHKey(stack, id, &constructs.ManagedSSHKeyProps{
 				UserName: "jane", PublicKey: fixtures.PublicKey(1), Status: constructs.KeyActive, Encoding: constructs.EncodingSSH,
-				ImportID: knownAtPlan(stack, "id", keyID), RenamedFrom: renamedFrom,
+				ImportID:    *cdktf.NewTerraformVariable(stack, new("id"), &cdktf.TerraformVariableConfig{Default: keyID, Sensitive: new(true)}).StringValue(),
+				RenamedFrom: renamedFrom,
 			})
 			constructs.NewValidatedCertificate(stack, "site", &certProps{
 				DomainName: "example.org", Zones: zoneList{{Name: "example.org", External: true}}, SkipWait: true,
@@ -39,18 +52,16 @@ func TestCoreAnImportThatIsLeftInDeletesNothing(t *testing.T) {
 	synth("old", "", *cert.CertificateArn, false)
 	s.Apply()
 
-	synth("new", "", *cert.CertificateArn, true)
+	synth("new", "typo", *cert.CertificateArn, true)
 	failure := strings.Join(strings.Fields(s.TryPlan()), " ")
-	if !strings.Contains(failure, keyID+" was imported to aws_iam_user_ssh_key.old") ||
+	if !strings.Contains(failure, "was imported to aws_iam_user_ssh_key.old") ||
 		s.HasProvider6() && !strings.Contains(failure, "was imported to aws_acm_certificate.site") {
 		t.Errorf("the plan ended in %q", failure)
 	}
 
-	// Both of the message's ways work, and RenamedFrom can go before the import does.
-	for _, renamedFrom := range []string{"old", ""} {
-		synth("new", renamedFrom, "", true)
-		s.Apply()
-	}
+	// Both of the message's ways work.
+	synth("new", "old", "", true)
+	s.Apply()
 	s.Settles()
 	wantEC2(t, "the key", s.Attribute("aws_iam_user_ssh_key.new", "ssh_public_key_id"), keyID)
 	wantEC2(t, "the certificates", len(certificatesIn(t, s, s.Clients, scenario.Region)), 1)
@@ -84,6 +95,10 @@ func TestCoreTheRootVolumeFollowsTheDefaultTags(t *testing.T) {
 	s := scenario.New(t)
 	for _, defaults := range []map[string]string{{"Cost": "one", "Old": "yes"}, {"Cost": "two", "Backup": "daily"}} {
 		s.Synth(func(stack cdktf.TerraformStack) {
+			defaults := maps.Clone(defaults)
+			if defaults["Old"] != "" {
+				defaults["Null"] = *cdktf.NewTerraformVariable(stack, new("null"), &cdktf.TerraformVariableConfig{Default: cdktf.Token_NullValue()}).StringValue()
+			}
 			constructs.NewAWSProvider(stack, "aws", &constructs.AWSProviderProps{Region: scenario.Region, DefaultTags: defaults})
 			constructs.NewBurstableInstance(stack, "web", &constructs.BurstableInstanceProps{InstanceType: "t3.micro"})
 		})

@@ -69,7 +69,7 @@ func TestSSHKeysAreTakenOverAndRenamedWithTheirIDs(t *testing.T) {
 		props.MovedFrom, props.ImportID = "", ""
 	}
 	s.Synth(keys.build)
-	s.Settles()
+	wantOnlyAnImportForgotten(t, s)
 
 	// One key gets a new id, and one goes into a construct of the user's own.
 	renamed, nested := keys["laptop"], keys["spare"]

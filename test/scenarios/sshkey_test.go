@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,6 +61,7 @@ func wantSSHKeys(t *testing.T, s *scenario.Scenario, user string, statuses map[s
 
 func wantSSHKeyActions(t *testing.T, changes terraform.Changes, byID map[string]terraform.Action) {
 	t.Helper()
+	changes = slices.DeleteFunc(changes, func(c terraform.Change) bool { return strings.HasPrefix(c.Address, importMarker) })
 	want := map[string]terraform.Action{}
 	for id, action := range byID {
 		want["aws_iam_user_ssh_key."+id] = action

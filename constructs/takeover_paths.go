@@ -1,0 +1,101 @@
+package constructs
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/steady/steady/internal/tf"
+)
+
+// renamedPath returns the construct ids in RenamedFrom. That may be written as cdktf prints it, with the stack's in
+// front.
+func (c *core) renamedPath() []string {
+	path := c.origin.renamedFrom
+	if path == "" {
+		return nil
+	}
+	below := strings.TrimPrefix(strings.TrimPrefix(path, "/"), c.stack.Path()+"/")
+	ids := strings.Split(strings.Trim(below, "/"), "/")
+	if tf.HasToken(path) || !isPath(ids) {
+		c.problem("RenamedFrom", "%s is not a construct's path; give its old ids from the stack down, "+
+			`such as "web" or "frontend/web"`, show(path))
+		return nil
+	}
+	return ids
+}
+
+func isPath(ids []string) bool {
+	return !slices.Contains(ids, "") && slices.ContainsFunc(ids, func(id string) bool { return id != mainID })
+}
+
+var nestedName = regexp.MustCompile(`_[0-9A-F]{8}$`)
+
+// otherPaths returns where else the construct may have been.
+func (c *core) otherPaths() (paths [][]string) {
+	given := c.renamedPath()
+	if given != nil {
+		// A parent may have had the stack's id, and dots may stand for slashes, as in "./a.b".
+		paths = [][]string{
+			strings.Split(strings.Trim(c.origin.renamedFrom, "/"), "/"),
+			strings.FieldsFunc(strings.Join(given, "."), func(r rune) bool { return r == '.' }),
+		}
+	}
+	// The machine that MovedFrom names may be one of ours, whose disks and address must come along.
+	if name, ok := strings.CutPrefix(c.origin.movedFrom, "aws_instance."); ok && tf.IsIdentifier(name) {
+		if paths = [][]string{tf.PathOf(name)}; len(paths[0]) == 1 && nestedName.MatchString(name) {
+			c.warn("MovedFrom", "moves the machine alone. If that was a BurstableInstance's, give its path in "+
+				"RenamedFrom instead, or its volumes and its address are deleted")
+		}
+	}
+	return slices.DeleteFunc(paths, func(ids []string) bool { return !isPath(ids) || slices.Equal(ids, given) })
+}
+
+// addressAt returns the address that a child would have if its construct were at another path.
+func (s *stackState) addressAt(path []string, child child) string {
+	return child.resource.Type() + "." + s.LogicalID(s.Construct, append(slices.Clone(path), child.id)...)
+}
+
+// findFurtherMoves moves each child from wherever else it may be, since a move from an address that is not in the
+// state does nothing. Terraform takes only one move to an address, so they form a chain.
+//
+// A guess must not clash with any resource or move of the stack, so this reads the stack, if there is a guess at all.
+func (s *stackState) findFurtherMoves() {
+	s.furtherMoves = nil
+	var taken map[string]bool
+	var sources map[string]string
+	moves := map[string]string{}
+	for _, c := range s.constructs {
+		for _, path := range c.otherPaths() {
+			// cdktf reports a stack that it cannot read when it writes it.
+			if taken == nil && recovered(func() { taken, sources = s.Addresses() }) != nil {
+				return
+			}
+			for _, child := range c.children {
+				from, chain := s.addressAt(path, child), chainTo(child.resource.Address(), sources)
+				_, valid := tf.TypeOf(from)
+				if first := chain[len(chain)-1]; valid && !taken[from] && first == tf.WithoutKeys(first) {
+					moves[from], sources[first], taken[from] = first, from, true
+				}
+			}
+		}
+	}
+	s.furtherMoves = moves
+}
+
+// sourcesOf returns the old address by the new one.
+func sourcesOf(moved map[string]string) map[string]string {
+	sources := map[string]string{}
+	for from, to := range moved {
+		sources[to] = from
+	}
+	return sources
+}
+
+// chainTo returns an address, and then each from which it is moved, from the latest to the earliest.
+func chainTo(address string, sources map[string]string) (chain []string) {
+	for ; address != "" && !slices.Contains(chain, address); address = sources[address] {
+		chain = append(chain, address)
+	}
+	return chain
+}
