@@ -12,6 +12,7 @@ import (
 
 	"github.com/steady/steady/constructs"
 	"github.com/steady/steady/internal/fixtures"
+	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/test/internal/scenario"
 )
 
@@ -38,9 +39,10 @@ func TestCoreAnImportThatIsLeftInDeletesNothing(t *testing.T) {
 	synth := func(id, renamedFrom, importARN string, exportable bool) {
 		s.Synth(func(stack cdktf.TerraformStack) {
 			addDefaultProvider(stack)
+			sensitive := !strings.HasPrefix(toolchain.Require(t).Pair.Engine, "opentofu") // which refuses that of an import
 			constructs.NewManagedSSHKey(stack, id, &constructs.ManagedSSHKeyProps{
 				UserName: "jane", PublicKey: fixtures.PublicKey(1), Status: constructs.KeyActive, Encoding: constructs.EncodingSSH,
-				ImportID:    *cdktf.NewTerraformVariable(stack, new("id"), &cdktf.TerraformVariableConfig{Default: keyID, Sensitive: new(true)}).StringValue(),
+				ImportID:    *cdktf.NewTerraformVariable(stack, new("id"), &cdktf.TerraformVariableConfig{Default: keyID, Sensitive: &sensitive}).StringValue(),
 				RenamedFrom: renamedFrom,
 			})
 			constructs.NewValidatedCertificate(stack, "site", &certProps{

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -38,6 +39,9 @@ type Server struct {
 	proxy    *http.Server
 	client   *http.Transport
 	accounts atomic.Int64
+
+	alone   sync.RWMutex
+	started sync.Map // the services that have answered
 }
 
 // Start runs the moto_server program at an absolute path and waits until it listens. ctx bounds only
@@ -120,6 +124,18 @@ func awaitAddress(log io.Reader) (string, error) {
 		seen.WriteString("\n" + lines.Text())
 	}
 	return "", fmt.Errorf("it stopped before it listened:%s", seen.String())
+}
+
+// send lets the first call of each service run alone. moto sets a service up on first use, without a lock.
+func (s *Server) send(service string, r *http.Request) (*http.Response, error) {
+	lock := s.alone.RLocker()
+	if _, started := s.started.Load(service); !started {
+		lock = &s.alone
+	}
+	lock.Lock()
+	defer lock.Unlock()
+	defer s.started.Store(service, true)
+	return s.client.RoundTrip(r)
 }
 
 // Close stops moto and removes its files.
