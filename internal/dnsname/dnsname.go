@@ -27,6 +27,7 @@ const maxInput = 4 * MaxName
 var (
 	label         = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
 	international = regexp.MustCompile(`[[:^ascii:]]|(?i:xn--)`)
+	reservedLabel = regexp.MustCompile(`(^|\.)([^x.][^.]|x[^n.])--`)
 )
 
 // amazonOwned are domains for which ACM documents that it issues nothing.
@@ -53,6 +54,9 @@ func Certificate(typed string) (string, error) {
 		return "", fmt.Errorf("ends in %q, which is no top-level domain; "+writeInFull, last)
 	case len(name) > MaxName:
 		return "", tooLong(name)
+	case reservedLabel.MatchString(base):
+		return "", errors.New("has a label with hyphens in third and fourth place, which ACM allows only in " +
+			"punycode (xn--); rename it, or cover it with a wildcard")
 	case owned:
 		return "", errors.New("is in a domain of Amazon's, for which ACM issues nothing; " +
 			"use a name of your own, and point it there")
