@@ -34,6 +34,15 @@ const splatItem = "*"
 
 // eval works an expression out as far as it can be without a plan.
 func (s *stack) eval(e hclsyntax.Expression, sc *scope) *value {
+	v := s.evalNode(e, sc)
+	s.steps -= 1 + len(v.text)/stepText
+	if v.weight() > maxWeight {
+		return v.blurred()
+	}
+	return v
+}
+
+func (s *stack) evalNode(e hclsyntax.Expression, sc *scope) *value {
 	switch e := e.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		return constant(e.Val)
@@ -53,21 +62,21 @@ func (s *stack) eval(e hclsyntax.Expression, sc *scope) *value {
 		return s.conditional(e, sc)
 	case *hclsyntax.ScopeTraversalExpr:
 		if v := sc.find(e.Traversal.RootName()); v != nil {
-			return traverse(v, e.Traversal[1:])
+			return s.traverse(v, e.Traversal[1:])
 		} else if b, rest := s.target(e.Traversal); b != nil {
-			return traverse(b.reference(), rest)
+			return s.traverse(b.reference(), rest)
 		}
-		return traverse(madeFrom().writtenAs("${"+e.Traversal.RootName()+"}"), e.Traversal[1:])
+		return s.traverse(madeFrom().writtenAs("${"+e.Traversal.RootName()+"}"), e.Traversal[1:])
 	case *hclsyntax.RelativeTraversalExpr:
-		return traverse(s.eval(e.Source, sc), e.Traversal)
+		return s.traverse(s.eval(e.Source, sc), e.Traversal)
 	case *hclsyntax.IndexExpr:
 		return get(s.eval(e.Collection, sc), s.eval(e.Key, sc))
 	case *hclsyntax.FunctionCallExpr:
-		return call(e.Name, s.evalAll(sc, e.Args...), e.ExpandFinal)
+		return s.call(e.Name, s.evalAll(sc, e.Args...), e.ExpandFinal)
 	case *hclsyntax.UnaryOpExpr:
-		return call(operators[e.Op], s.evalAll(sc, e.Val), false)
+		return s.call(operators[e.Op], s.evalAll(sc, e.Val), false)
 	case *hclsyntax.BinaryOpExpr:
-		return call(operators[e.Op], s.evalAll(sc, e.LHS, e.RHS), false)
+		return s.call(operators[e.Op], s.evalAll(sc, e.LHS, e.RHS), false)
 	case *hclsyntax.TupleConsExpr:
 		return newList(s.evalAll(sc, e.Exprs...))
 	case *hclsyntax.ObjectConsExpr:
@@ -78,11 +87,11 @@ func (s *stack) eval(e hclsyntax.Expression, sc *scope) *value {
 		}
 		return s.eval(e.Wrapped, sc)
 	case *hclsyntax.ForExpr:
-		return s.eval(e.CollExpr, sc).each(func(source *value) *value { return s.loop(e, source, sc, false) })
+		return s.source(e.CollExpr, sc).each(func(source *value) *value { return s.loop(e, source, sc, false) })
 	case *expr.Dynamic:
-		return s.eval(e.CollExpr, sc).each(func(source *value) *value { return s.loop(&e.ForExpr, source, sc, true) })
+		return s.source(e.CollExpr, sc).each(func(source *value) *value { return s.loop(&e.ForExpr, source, sc, true) })
 	case *hclsyntax.SplatExpr:
-		return s.eval(e.Source, sc).each(func(source *value) *value {
+		return s.source(e.Source, sc).each(func(source *value) *value {
 			if source.kind == object || source.of != nil && source.attribute == "" {
 				source = newList([]*value{source})
 			}
@@ -100,6 +109,28 @@ func (s *stack) evalAll(sc *scope, all ...hclsyntax.Expression) []*value {
 		values[i] = s.eval(e, sc)
 	}
 	return values
+}
+
+// source is what a loop goes over. Past the budget it has one alternative, or each nested loop would multiply the work.
+func (s *stack) source(e hclsyntax.Expression, sc *scope) *value {
+	v := s.eval(e, sc)
+	if s.steps <= 0 {
+		return v.blurred()
+	}
+	return v
+}
+
+// call pays for the arguments of a function that may go through them.
+func (s *stack) call(name string, args []*value, expand bool) *value {
+	if name != "lookup" && name != "element" && name != "length" && name != "try" {
+		for i, arg := range args {
+			if arg.weight() > max(s.steps, argumentSteps) {
+				args[i] = arg.blurred()
+			}
+			s.steps -= args[i].weight()
+		}
+	}
+	return call(name, args, expand)
 }
 
 func constant(v cty.Value) *value {
@@ -141,9 +172,10 @@ func (s *stack) object(e *hclsyntax.ObjectConsExpr, sc *scope) *value {
 	return v
 }
 
-func traverse(from *value, steps hcl.Traversal) *value {
+func (s *stack) traverse(from *value, steps hcl.Traversal) *value {
 	for _, step := range steps {
 		from = get(from, keyOf(step))
+		s.steps -= 1 + len(from.text)/stepText
 	}
 	return from
 }
@@ -271,6 +303,9 @@ func (s *stack) loop(e *hclsyntax.ForExpr, source *value, outer *scope, dynamic 
 	keys, items, exact := s.entries(source)
 	var names, results []*value
 	for i, item := range items {
+		if i > 0 && s.steps <= 0 {
+			return s.loop(e, source.blurred(), outer, dynamic)
+		}
 		sc := outer.with(e.KeyVar, keys[i]).with(e.ValVar, item)
 		if dynamic {
 			sc = outer.with(e.ValVar, keyAndValue(keys[i], item))

@@ -162,7 +162,7 @@ func callText(name string, f func([]string) string, args []*value) *value {
 // rearranged is a collection after a function that changes its type or order, or drops repeated or empty elements.
 func rearranged(name string, from *value) *value {
 	v := *from
-	v.set = name == "toset"
+	v.set, v.weighed = name == "toset", 0
 	if from.kind != list || name == "tolist" {
 		return &v
 	}

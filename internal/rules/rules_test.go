@@ -44,6 +44,39 @@ func TestExpressionsThatNeverEndAreUnknown(t *testing.T) {
 	})
 }
 
+// Each of these takes time that doubles with its length, unless the budget ends it.
+func TestWorkPastTheBudgetIsUnknown(t *testing.T) {
+	doubling := func(name, first, step string) blocks {
+		b := blocks{"local." + name + "0": first}
+		for i := range 40 {
+			b[fmt.Sprint("local.", name, i+1)] = strings.ReplaceAll(step, "LAST", fmt.Sprint("local.", name, i))
+		}
+		return b
+	}
+	typed := func(code string) blocks { return web(`"instance_type": "${` + code + `}"`) }
+	const unsure, pair = "?credit-mode-missing aws_instance.web", `["${LAST}", "${LAST}"]`
+	nested := func(source string) string {
+		return "join('', " + strings.Repeat("[for x in "+source+" : ", 40) + "x" + strings.Repeat("]", 40) + ")"
+	}
+	long := "var.a" + strings.Repeat(".b", 4900)
+	many := blocks{"local.many": "[" + strings.Repeat("0,", 19_999) + "0]"}
+	run(t, []row{
+		{"loops over conditionals", typed(nested("(var.c ? var.a : var.b)")), unsure, "cannot tell"},
+		{"loops over conditional lists", typed(nested("(var.c ? [1] : [2])")), unsure, "cannot tell"},
+		{"a long reference", typed("var.a" + strings.Repeat(".b", 10_000)), unsure, "cannot tell"},
+		{"a long reference in a loop", typed("join('', [for x in local.many : " + long + "])").with(many), unsure, "cannot tell"},
+		{"a long list in a loop", typed("join('', [for x in local.many : sort(local.many)])").with(many), unsure, "cannot tell"},
+		{"flatten", typed("join('', flatten(local.l40))").with(doubling("l", `[]`, pair)), unsure, "cannot tell"},
+		{"a comparison", typed("local.l40 == local.m40 ? 't3.nano' : 'm5.large'").
+			with(doubling("l", `[]`, pair)).with(doubling("m", `[]`, pair)), unsure, "cannot tell"},
+		{"blocks", web(`"instance_type": "t3.nano", "credit_specification": "${local.l40}"`).
+			with(doubling("l", `[]`, pair)), unsure, "cannot tell"},
+		{"a resource after the budget is spent", typed(nested("(var.c ? var.a : var.b)")).with(blocks{
+			"aws_instance.worker": `{"for_each": {"a": "T3.nano"}, "instance_type": "${lower([for t in [each.value] : t][0])}"}`,
+		}), unsure + ",credit-mode-missing aws_instance.worker", ""},
+	})
+}
+
 // sites is n certificates in one zone, whose records all come from one local, each with a listener and a machine.
 func sites(n int) blocks {
 	b, entries := blocks{}, make([]string, n)

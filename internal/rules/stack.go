@@ -14,13 +14,20 @@ import (
 // maxCount is the largest count whose instances are looked at one by one.
 const maxCount = 256
 
+// The budget of a stack, in steps: an expression, an element, or stepText bytes of text. However much has been spent,
+// an argument starts with argumentSteps, so that one costly expression does not hide the simple ones after it.
+const (
+	stackSteps, blockSteps, argumentSteps = 2_000_000, 5_000, 200
+	stepText                              = 256
+)
+
 // A stack is an index of one stack's JSON.
 type stack struct {
 	blocks    []*block // in order of address
 	byAddress map[string]*block
 	byType    map[string][]*block
 	providers map[string]map[string]any // the AWS provider's blocks, by alias
-	// steps is what is left of the allowance for loops, which nested ones could otherwise spend without end.
+	// steps is what is left of the budget. Without it, a loop's body is worked out once, for an unknown element.
 	steps int
 	// inherited maps a block to the one whose create_before_destroy it has, and underModule to a module above it.
 	inherited, underModule map[*block]*block
@@ -82,7 +89,7 @@ func newStack(config map[string]any) *stack {
 		b := s.byAddress[address]
 		s.blocks, s.byType[b.typ] = append(s.blocks, b), append(s.byType[b.typ], b)
 	}
-	s.steps = 200_000 + 500*len(s.blocks)
+	s.steps = stackSteps + blockSteps*len(s.blocks)
 	return s
 }
 
@@ -210,6 +217,7 @@ func (in *instance) argument(name string) *value {
 		in.arguments = map[string]*value{}
 	}
 	in.arguments[name] = madeFrom() // ends a cycle of references
+	in.stack.steps = max(in.stack.steps, argumentSteps)
 	in.arguments[name] = in.stack.eval(n, in.scope)
 	return in.arguments[name]
 }

@@ -10,6 +10,7 @@ const (
 	maxChoices = 16
 	maxItems   = 20_000
 	maxText    = 64 << 10
+	maxWeight  = 200_000
 )
 
 type kind int
@@ -46,6 +47,8 @@ type value struct {
 	attribute string
 	// record is set on the name of a validation record.
 	record *recordName
+	// weighed is the result of weight, or 0 before the first call.
+	weighed int
 	marks
 }
 
@@ -87,6 +90,28 @@ func madeFrom(sources ...*value) *value {
 	v := &value{}
 	v.add(sources...)
 	return v
+}
+
+// weight is the number of steps that it takes to go through all of v. Values share their parts, so this can be far
+// more than it took to make it.
+func (v *value) weight() int {
+	if v.weighed == 0 {
+		v.weighed = 1 + len(v.text)/stepText
+		for _, item := range v.items {
+			v.weighed = min(v.weighed+item.weight(), maxWeight+1)
+		}
+		if v.typical != nil {
+			v.weighed += v.typical.weight()
+		}
+	}
+	return v.weighed
+}
+
+// blurred returns an unknown in place of a value that is too costly to go through.
+func (v *value) blurred() *value {
+	unknown := madeFrom(v)
+	unknown.shuffled = v.shuffled
+	return unknown
 }
 
 // writtenAs gives a new unknown its text.
