@@ -17,8 +17,20 @@ var introducers = regexp.MustCompile(`[$%]+(\{|$)`)
 // order mark, and sees no template sequence after a carriage return that has no line feed.
 var unreadable = regexp.MustCompile(scalarToken.String() + `|^\x{feff}|\r\n?`)
 
+// dense reports whether text has too many braces to show to cdktf. Beside a token, cdktf cuts a string at each "${"
+// and "}", and joins the pieces in time that grows with the square of their number.
+func dense(text string) bool {
+	const most = 256
+	return strings.Count(text, "{")+strings.Count(text, "}") > most
+}
+
+var hideBraces = strings.NewReplacer("$", `\u0024`, "%", `\u0025`, "}", `\u007d`)
+
 // template returns s as a string of Terraform's JSON syntax.
 func template(s string) string {
+	if HasToken(s) && dense(s) {
+		return Expr(quote(s)).JSON()
+	}
 	var spans [][]int
 	if HasToken(s) || strings.ContainsAny(s, "\r\ufeff") {
 		isCRLF := func(at []int) bool { return s[at[0]:at[1]] == "\r\n" }
@@ -38,7 +50,11 @@ func quote(s string) string {
 	if HasToken(s) {
 		spans = scalarToken.FindAllStringIndex(s, -1)
 	}
-	return `"` + escape(s, spans, backslash, braced) + `"`
+	text := backslash
+	if dense(s) {
+		text = func(piece string) string { return hideBraces.Replace(backslash(piece)) }
+	}
+	return `"` + escape(s, spans, text, braced) + `"`
 }
 
 // braced gives a token braces of its own. cdktf leaves them off a token that stands after "${" with no

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 const token = "${TfToken[TOKEN.1]}"
@@ -25,6 +28,23 @@ func TestOnlyTokensInterpolate(t *testing.T) {
 		}
 		if got := quote(withToken(c.text)); got != withToken(c.native) {
 			t.Errorf("quote(%q) = %q, want %q", c.text, got, c.native)
+		}
+	}
+}
+
+// cdktf takes time that grows with the square of the number of "${" and "}" beside a token.
+func TestTextFullOfBracesHidesThemFromCdktf(t *testing.T) {
+	const line, lines = "echo \"${HOME}\" $${a} %{b} \\u0024 100%\r\n", 200
+	text := strings.Repeat(line, lines) + "$" + token + "{}"
+	for name, code := range map[string]string{"template": template(text), "quote": Expr(quote(text)).JSON()} {
+		if n := strings.Count(code, "${") + strings.Count(code, "}"); n > 6 {
+			t.Errorf("%s leaves cdktf %d places to cut at", name, n)
+			continue
+		}
+		e, diagnostics := hclsyntax.ParseTemplate([]byte(strings.ReplaceAll(code, token, `"T"`)), "", hcl.InitialPos)
+		value, more := e.Value(nil)
+		if diagnostics.HasErrors() || more.HasErrors() || value.AsString() != strings.ReplaceAll(text, token, "T") {
+			t.Errorf("%s changes the text: %v %v", name, diagnostics, more)
 		}
 	}
 }
