@@ -17,13 +17,14 @@ import (
 // pass tokens through. Neither they nor their callers call cdktf.
 type checker struct {
 	problems, warnings []Problem // with no Path
-	providers          []providerProp
+	elements           []elementProp
 }
 
-// providerProp is a provider that was given in a field. Only the synth can tell whether it is in the same stack.
-type providerProp struct {
-	field    string
-	provider cdktf.TerraformProvider
+// elementProp is a provider or a dependency that was given in a field. Only the synth can tell whether it is in
+// the same stack.
+type elementProp struct {
+	field   string
+	element cdktf.TerraformElement
 }
 
 func (c *checker) problem(field, format string, args ...any) {
@@ -102,8 +103,11 @@ func (c *checker) dependsOn(field string, all []cdktf.ITerraformDependable) (usa
 	for i, dependency := range all {
 		if isNil(dependency) {
 			c.problem(field, "element %d is nil; declare the dependency first, or leave it out", i)
-		} else {
-			usable = append(usable, dependency)
+			continue
+		}
+		usable = append(usable, dependency)
+		if element, ok := dependency.(cdktf.TerraformElement); ok {
+			c.elements = append(c.elements, elementProp{field, element})
 		}
 	}
 	return usable
@@ -112,7 +116,7 @@ func (c *checker) dependsOn(field string, all []cdktf.ITerraformDependable) (usa
 // provider returns nil for a nil pointer.
 func (c *checker) provider(field string, provider cdktf.TerraformProvider) cdktf.TerraformProvider {
 	if !isNil(provider) {
-		c.providers = append(c.providers, providerProp{field, provider})
+		c.elements = append(c.elements, elementProp{field, provider})
 		return provider
 	}
 	if provider != nil {

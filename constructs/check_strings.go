@@ -22,6 +22,8 @@ type stringCheck struct {
 	exempt     bool // inside one of those fields
 }
 
+const protoRefused = `"` + tf.ProtoKey + `", which cdktf cannot pass through JavaScript; choose another`
+
 var thisPackage = reflect.TypeFor[checker]().PkgPath()
 
 func (p stringCheck) visit(field string, v reflect.Value, inList bool) {
@@ -43,6 +45,11 @@ func (p stringCheck) visit(field string, v reflect.Value, inList bool) {
 		keys := v.MapKeys()
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 		for _, key := range keys {
+			// An inline policy's name is no key in the stack, and a map with a token is written as an expression.
+			isToken := func(key reflect.Value) bool { return tf.IsMapToken(key.String()) }
+			if key.String() == tf.ProtoKey && field != "Role.InlinePolicies" && !slices.ContainsFunc(keys, isToken) {
+				p.problem(field, "has the key "+protoRefused)
+			}
 			if item := v.MapIndex(key); item.Kind() == reflect.String {
 				p.visit(field, item, false)
 			} else {

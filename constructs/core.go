@@ -27,7 +27,7 @@ type core struct {
 	// main is the resource that dependsOn and origin are about.
 	main       *tf.Resource
 	children   []child
-	providers  []providerProp
+	elements   []elementProp
 	cachedPath string
 }
 
@@ -39,8 +39,8 @@ type child struct {
 // newConstruct adds self to the tree, and reports what its check found. self points to a struct that embeds a
 // nil Construct.
 func newConstruct(self, scope Construct, id string, spec commonSpec, found *checker) *core {
-	c := &core{commonSpec: spec, self: self, stack: stackOf(scope), providers: found.providers}
-	c.stack.NewConstruct(self, scope, id)
+	c := &core{commonSpec: spec, self: self, stack: stackOf(scope)}
+	c.join(scope, id, func(id string) { c.stack.NewConstruct(self, scope, id) })
 	c.stack.constructs = append(c.stack.constructs, c)
 	c.report(found)
 	if spec.origin.importID != "" {
@@ -59,6 +59,7 @@ func (c *core) path() string {
 
 // report puts the findings of a check under the construct's path.
 func (c *core) report(found *checker) {
+	c.elements = append(c.elements, found.elements...)
 	for _, p := range found.problems {
 		c.problem(p.Field, "%s", p.Message)
 	}
@@ -105,6 +106,6 @@ func (c *core) remember(id string, value func() any) *tf.Resource {
 func (c *core) addChild(id string, config tf.Config) *tf.Resource {
 	resource := c.stack.NewResource(c.self, id, config)
 	c.children = append(c.children, child{id, resource})
-	c.stack.resources = append(c.stack.resources, ownedResource{resource, c})
+	c.own(resource)
 	return resource
 }

@@ -51,12 +51,14 @@ func NewAWSProvider(scope Construct, id string, props *AWSProviderProps) *AWSPro
 	} else if len(stack.awsProviders()) == 0 {
 		metadata.ProviderVersionConstraint = new(testedProviders)
 	}
-	cdktf.NewTerraformProvider_Override(p, scope, &id, &cdktf.TerraformProviderConfig{
-		TerraformResourceType:      new("aws"),
-		TerraformProviderSource:    new("hashicorp/aws"),
-		TerraformGeneratorMetadata: metadata,
-	})
 	p.core = &core{self: p, stack: stack}
+	p.core.join(scope, id, func(id string) {
+		cdktf.NewTerraformProvider_Override(p, scope, &id, &cdktf.TerraformProviderConfig{
+			TerraformResourceType:      new("aws"),
+			TerraformProviderSource:    new("hashicorp/aws"),
+			TerraformGeneratorMetadata: metadata,
+		})
+	})
 	p.core.report(found)
 	stack.providers = append(stack.providers, p)
 	return p
@@ -99,7 +101,7 @@ func (p *AWSProvider) body() tf.Block {
 	return body
 }
 
-// checkProviders reports AWSProviders that clash, and constructs that were given another stack's provider.
+// checkProviders reports AWSProviders that clash, and then what else any kind of construct can get wrong in a stack.
 func (s *stackState) checkProviders() {
 	version := ""
 	for _, p := range s.providers {
@@ -112,15 +114,41 @@ func (s *stackState) checkProviders() {
 				"set it once", show(p.spec.Version), show(version))
 		}
 	}
-	for _, c := range s.constructs {
-		for _, given := range c.providers {
-			// cdktf writes only its alias, which would pick a provider of this stack.
-			if stackOf(given.provider) != s {
-				c.problem(given.field, "is %s, which is in another stack; declare a provider in this one",
-					*given.provider.Node().Path())
+	for _, r := range s.resources {
+		for _, given := range r.owner.elements {
+			if r.Resource == r.owner.main && stackOf(given.element) != s {
+				r.owner.reportForeign(given)
 			}
 		}
 	}
+	s.checkNamesakes()
+}
+
+// reportForeign reports a provider or a dependency that is in another stack. Where only its name is written, and this
+// stack has something of that name, the stack deploys, and so gets a warning.
+func (c *core) reportForeign(given elementProp) {
+	s, path := c.stack, *given.element.Node().Path()
+	name := strings.Trim(s.Resolve(*given.element.Fqn()), "${}")
+	fix := "call AddDependency on this stack instead"
+	if _, ok := given.element.(cdktf.TerraformProvider); ok {
+		fix = "declare a provider in this one"
+	}
+	if given.field == "provider" && (!strings.Contains(name, ".") || s.providerCalled(name) != nil) ||
+		given.field == "WaitFor" && s.Arguments()(name) != nil {
+		c.warn(given.field, "%s is in another stack, so this stack's %s takes its place; %s", path, name, fix)
+	} else {
+		c.problem(given.field, "%s is in another stack; %s", path, fix)
+	}
+}
+
+// providerCalled returns the provider, of any bindings, that Terraform knows by a name such as aws.east, or nil.
+func (s *stackState) providerCalled(name string) cdktf.TerraformProvider {
+	for _, p := range *s.Construct.AllProviders() {
+		if *p.Fqn() == name {
+			return p
+		}
+	}
+	return nil
 }
 
 // providerNamed returns the first AWSProvider with an alias, or nil.

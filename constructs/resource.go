@@ -1,6 +1,7 @@
 package constructs
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -31,12 +32,14 @@ type Block map[string]any
 // ignore_changes. The others have setters on the result.
 func NewResource(scope Construct, id, resourceType string, attributes map[string]any) Resource {
 	config, found := checkResource(resourceType, attributes)
-	stack := stackOf(scope)
-	resource := stack.NewResource(scope, id, config)
-	c := &core{self: resource, stack: stack}
+	c := &core{stack: stackOf(scope)}
+	c.join(scope, id, func(id string) {
+		c.main = c.stack.NewResource(scope, id, config)
+		c.self = c.main
+	})
 	c.report(found)
-	stack.resources = append(stack.resources, ownedResource{resource, c})
-	return resource
+	c.own(c.main)
+	return c.main
 }
 
 func checkResource(resourceType string, attributes map[string]any) (tf.Config, *checker) {
@@ -51,6 +54,8 @@ func checkResource(resourceType string, attributes map[string]any) (tf.Config, *
 			c.problem(name, "%v", err)
 		}
 	}
+	c.provider("provider", config.Provider)
+	c.dependsOn("depends_on", config.DependsOn)
 	return config, c
 }
 
@@ -74,7 +79,7 @@ func setAttribute(config *tf.Config, body tf.Block, name string, value any) (err
 		return fmt.Errorf("is a meta-argument; " +
 			"set it on the result with SetCount, SetForEach, SetConnection or SetProvisioners")
 	default:
-		if !tf.IsIdentifier(name) {
+		if !tf.IsIdentifier(name) || name == tf.ProtoKey {
 			return fmt.Errorf("%s is not an attribute's name; write it as the provider's documentation does",
 				show(name))
 		}
@@ -167,6 +172,9 @@ func plainMap(v reflect.Value, depth int) (any, error) {
 			return nil, err
 		}
 		items[key.String()] = item
+	}
+	if _, ok := items[tf.ProtoKey]; ok && !slices.ContainsFunc(sortedKeys(items), tf.IsMapToken) {
+		return nil, errors.New("has the key " + protoRefused)
 	}
 	if _, ok := v.Interface().(Block); ok {
 		return tf.Block(items), nil

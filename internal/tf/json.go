@@ -6,6 +6,9 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 )
 
+// ProtoKey is the key that jsii refuses in any map, since it names a JavaScript object's prototype.
+const ProtoKey = "__proto__"
+
 // JSON returns the block in the form that cdktf's SynthesizeAttributes returns.
 func (b Block) JSON() map[string]any {
 	out := make(map[string]any, len(b))
@@ -51,7 +54,7 @@ func jsonValue(value any) any {
 			if IsMapToken(key) {
 				return jsonValue(mapExpr(v))
 			}
-			if key == "//" { // which would be a comment
+			if key == "//" || key == ProtoKey { // the first would be a comment
 				out[ExprOf(key).JSON()] = jsonValue(item)
 				continue
 			}

@@ -50,6 +50,15 @@ func (n *name) override(element cdktf.TerraformElement, id *string) {
 	element.OverrideLogicalId(id)
 }
 
+// Nameless reports whether the stack can make no name of the resource's path, as all its ids are "Default".
+func (r *Resource) Nameless() (nameless bool) {
+	if !slices.ContainsFunc(r.name.ids, func(id string) bool { return id != "Default" }) {
+		defer func() { nameless = recover() != nil }() // a stack of the user's own type may have a name for it
+		r.AddressSoFar()
+	}
+	return false
+}
+
 // idsBelow returns the construct ids from the stack down to scope, followed by more.
 func (s *Stack) idsBelow(scope constructs.Construct, more ...string) []string {
 	if _, ok := s.ids[scope]; !ok {
