@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/rules/expr"
 )
 
 // crowdedZone is the number of certificates in one zone of a stack above which a warning is given. The state
@@ -23,6 +25,7 @@ type givenZone struct {
 // checkCertificates judges the stack's certificates together.
 func (s *stackState) checkCertificates() {
 	var given []givenZone
+	regions := s.regions()
 	seen, byName := map[zoneProps]bool{}, map[string]*core{}
 	for _, v := range s.certificates {
 		for _, z := range v.spec.given {
@@ -30,7 +33,12 @@ func (s *stackState) checkCertificates() {
 				seen[z.zoneProps], byName[z.name], given = true, v.core, append(given, givenZone{z, v.core})
 			}
 		}
+		found := &checker{}
+		s.checkDefaultTags(found, v.spec.provider, tagged{"Tags", v.core.main, v.spec.tags, found.problem})
+		regions.checkActions(found, "ExpiryAlarm.ActionARNs", v.alarm, orZero(v.spec.alarm).ActionARNs)
+		v.core.report(found)
 	}
+	s.checkZonesArePublic()
 	s.checkZonesAgree(given)
 	s.checkAccounts()
 	s.warnIfNoDefaultProvider()
@@ -44,6 +52,46 @@ func (s *stackState) checkCertificates() {
 				len(set.users), set.zone.key, crowdedZone)
 		}
 	}
+}
+
+// checkZonesArePublic reports records that go into a private zone of the stack, where ACM cannot see them.
+func (s *stackState) checkZonesArePublic() {
+	argumentsAt, private := s.Arguments(), map[string]string{} // the address by the id, or nothing
+	for _, v := range s.certificates {
+		// The deploy ends well if nothing waits, no name falls into the zone, or the certificate is issued already.
+		report, from := v.core.problem, v.spec.origin
+		if v.spec.skipWait || v.spec.records == nil || from.movedFrom+from.importID != "" {
+			report = v.core.warn
+		}
+		for _, z := range v.spec.writtenZones() {
+			if _, ok := private[z.id]; !ok {
+				private[z.id] = s.privateZone(z.id, argumentsAt)
+			}
+			if address := private[z.id]; address != "" {
+				report(z.field+".ID", "is that of %s, which is private, and ACM reads only public DNS; give the public "+
+					"zone's id, or set External if that zone is hosted elsewhere", address)
+			}
+		}
+	}
+}
+
+var zoneReference = regexp.MustCompile(`^\$\{((?:data\.)?aws_route53_zone` + resourceName + `)(zone_id|id)\}$`)
+
+// privateZone returns the address of the zone whose token id is, if the stack shows it to be private.
+func (s *stackState) privateZone(id string, argumentsAt func(string) map[string]any) string {
+	address := referredTo(zoneReference, s.Resolve(id))
+	// The usual case needs no call across the jsii bridge.
+	if address == "" || slices.ContainsFunc(s.resources, func(r ownedResource) bool {
+		return r.Address() == address && !r.HasOverride("vpc") && (*r.SynthesizeAttributes())["vpc"] == nil
+	}) {
+		return ""
+	}
+	arguments := argumentsAt(address)
+	private := len(expr.Objects(arguments["vpc"])) > 0 || arguments["private_zone"] == true && arguments["zone_id"] == nil
+	if !private || s.Identify(id) != s.Resolve(id) { // the two differ for a zone of another stack
+		return ""
+	}
+	return address
 }
 
 // checkZonesAgree reports zones that have the key, the name or the id of another, and differ in the rest.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
 	"github.com/steady/steady/internal/tf"
 )
 
@@ -66,4 +68,45 @@ func knownLength(s string) int {
 		s = tf.WithoutTokens(s, "")
 	}
 	return utf8.RuneCountInString(s)
+}
+
+// tagged is a resource's own tags, as given in field.
+type tagged struct {
+	field    string
+	resource *tf.Resource
+	tags     map[string]string
+	// ifNotPlain reports a default tag with a character in notPlainInTags. It is nil for EC2, which takes any.
+	ifNotPlain func(field, format string, args ...any)
+}
+
+// checkDefaultTags judges resources' tags together with those that their provider adds.
+func (s *stackState) checkDefaultTags(c *checker, provider cdktf.TerraformProvider, resources ...tagged) {
+	defaults := s.defaultTags(provider)
+	if len(defaults) == 0 {
+		return
+	}
+	for _, t := range resources {
+		report := func(as func(string, string, ...any), format string, args ...any) {
+			// A map token, an override or ignore_tags may take the tag away again.
+			settings := s.providerSettings()(provider)
+			if len(tagKeys(t.tags)) < len(t.tags) || t.resource.HasOverride("tags") || t.resource.HasOverride("provider") ||
+				settings["ignore_tags"] != nil || !maps.Equal(tf.DefaultTags(settings), defaults) {
+				as = c.warn
+			}
+			as(t.field, format, args...)
+		}
+		all := slices.DeleteFunc(sortedKeys(mergeTags(defaults, t.tags)), tf.HasToken)
+		if len(all) > maxTags && max(len(defaults), len(t.tags)) <= maxTags {
+			report(c.problem, "make %d tags with the provider's default tags, and AWS allows %d; drop some",
+				len(all), maxTags)
+		}
+		for _, key := range tagKeys(defaults) {
+			_, replaced := t.tags[key]
+			if t.ifNotPlain != nil && !replaced && notPlainInTags.MatchString(tf.WithoutTokens(key+defaults[key], "")) {
+				report(t.ifNotPlain, "the provider's default tag %s = %s has a character that AWS does not allow here; "+
+					"use letters, digits, spaces and _.:/=+-@ in it, or give the tag another value here",
+					show(key), show(defaults[key]))
+			}
+		}
+	}
 }

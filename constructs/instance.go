@@ -1,6 +1,10 @@
 package constructs
 
-import "github.com/steady/steady/internal/tf"
+import (
+	"fmt"
+
+	"github.com/steady/steady/internal/tf"
+)
 
 // BurstableInstance is an EC2 instance of a T family whose credit mode is always written, with its disks,
 // its address, its role and its alarm.
@@ -10,9 +14,9 @@ type BurstableInstance struct {
 	spec instanceSpec
 
 	// Each of these is nil unless the props call for it.
-	elasticIP, role, profile, state *tf.Resource
-	volumes                         map[string]*tf.Resource
-	image, subnet, settled          *tf.DataSource
+	elasticIP, role, profile, state, alarm *tf.Resource
+	volumes                                map[string]*tf.Resource
+	image, subnet, settled                 *tf.DataSource
 }
 
 // instanceSpec is a [BurstableInstanceProps] that has been checked. Each part has a file with its check and
@@ -128,6 +132,7 @@ func (i *BurstableInstance) declare() {
 
 // checkInstances reports what depends on a provider or on the text behind a token.
 func (s *stackState) checkInstances() {
+	regions := s.regions()
 	for _, i := range s.instances {
 		found := &checker{}
 		if i.spec.metadata.tags {
@@ -137,6 +142,29 @@ func (s *stackState) checkInstances() {
 			found.problem("Connection.PrivateKey", "is made from a key's text, "+wouldBeWritten+useKeyFile)
 		}
 		s.checkKMSKeys(found, i.spec)
+		s.checkDefaultTags(found, i.spec.provider, i.tagged(found)...)
+		regions.checkActions(found, "CreditAlarm.ActionARNs", i.alarm, orZero(i.spec.alarm).ActionARNs)
 		i.core.report(found)
 	}
+}
+
+// tagged returns the parts that have tags of their own.
+func (i *BurstableInstance) tagged(c *checker) []tagged {
+	s := i.spec
+	all := []tagged{{"Tags", i.core.main, s.tags, nil}}
+	if len(s.root.tags) > 0 && !i.core.main.HasOverride("root_block_device") {
+		all = append(all, tagged{"RootVolume.Tags", i.core.main, mergeTags(s.tags, s.root.tags), nil})
+	}
+	for _, v := range s.volumes {
+		if field := fmt.Sprintf("DataVolumes[%q].Tags", v.name); len(v.tags) > 0 {
+			all = append(all, tagged{field, i.volumes[v.name], mergeTags(s.tags, v.tags), nil})
+		}
+	}
+	if i.role != nil {
+		all = append(all, tagged{"Role.Tags", i.role, s.access.role.Tags, c.problem})
+	}
+	if i.alarm != nil { // CloudWatch is not known to enforce its rule
+		all = append(all, tagged{"CreditAlarm.Tags", i.alarm, s.alarm.Tags, c.warn})
+	}
+	return all
 }

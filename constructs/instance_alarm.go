@@ -3,6 +3,7 @@ package constructs
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 
 	"github.com/steady/steady/internal/tf"
@@ -15,6 +16,7 @@ import (
 // a new machine earns its first credits, and while a machine is stopped.
 type CreditAlarm struct {
 	// ActionARNs, such as SNS topics, are told when the alarm fires. With none it only shows in the console.
+	// They must be in the machine's region. In standard mode none can be an EC2 action, such as a stop.
 	ActionARNs []string
 	// Threshold is a number of credits. In standard mode it is the balance that counts as low; zero means a
 	// tenth of the most that the type can save, so it is required for a type that is a token or is newer than
@@ -23,6 +25,9 @@ type CreditAlarm struct {
 	// Tags go on the alarm. CloudWatch allows letters, digits, spaces and _.:/=+-@ in them.
 	Tags map[string]string
 }
+
+// ec2Action matches both forms of the actions that stop, terminate, reboot or recover a machine.
+var ec2Action = regexp.MustCompile(`:automate:[^:]*:ec2:|:swf:.*:action/actions/AWS_EC2\.`)
 
 func checkCreditAlarm(c *checker, alarm *CreditAlarm, t typeSpec) *CreditAlarm {
 	if alarm == nil {
@@ -44,6 +49,12 @@ func checkCreditAlarm(c *checker, alarm *CreditAlarm, t typeSpec) *CreditAlarm {
 	}
 	if tf.HasToken(string(t.credits)) {
 		c.problem("CreditAlarm", "depends on the credit mode, and CPUCredits is a token; write the mode out")
+	}
+	for _, arn := range alarm.ActionARNs {
+		if t.credits == CreditsStandard && ec2Action.MatchString(arn) {
+			c.problem("CreditAlarm.ActionARNs", "%s is an EC2 action, which CloudWatch refuses on the metric expression "+
+				"that this alarm is in standard mode; give an SNS topic or a Lambda function", show(arn))
+		}
 	}
 	return &CreditAlarm{
 		ActionARNs: c.alarmActions("CreditAlarm.ActionARNs", alarm.ActionARNs),
@@ -80,7 +91,7 @@ func (i *BurstableInstance) declareAlarm() {
 		body["threshold"], body["evaluation_periods"] = 0, 3
 	}
 
-	i.core.declare("CreditAlarm", tf.Config{Type: "aws_cloudwatch_metric_alarm", Body: func() tf.Block {
+	i.alarm = i.core.declare("CreditAlarm", tf.Config{Type: "aws_cloudwatch_metric_alarm", Body: func() tf.Block {
 		id := i.core.main.Attr("id")
 		// A name is unique in its region, and one made from the construct's path would not be.
 		body["alarm_name"] = tf.Exprf(`format("%%s-cpu-credits", %s)`, id)

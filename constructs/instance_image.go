@@ -2,9 +2,11 @@ package constructs
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
@@ -93,7 +95,23 @@ func checkImage(c *checker, p BurstableInstanceProps, t typeSpec) imageSpec {
 	if s.windows && p.GzipUserData {
 		c.problem("GzipUserData", "is set, but %q does not unpack gzip; switch it off, and "+fetchTheRest, s.system)
 	}
+	if p.Role != nil && strings.HasPrefix(string(s.system), "debian") && !mayInstallAgent(p) {
+		c.warn("Role", "allows Session Manager, but the image of %q has no agent for it; have UserData fetch "+
+			"https://s3.amazonaws.com/ec2-downloads-windows/SSMAgent/latest/debian_ARCH/amazon-ssm-agent.deb, where "+
+			"ARCH is amd64 or arm64, and install it with dpkg -i. If you need no sessions, say \"no ssm-agent\" in a "+
+			"comment there", s.system)
+	}
 	return s
+}
+
+// agentOrHidden matches the agent's name, and the ways in which cloud-init takes a script that cannot be read here.
+var agentOrHidden = regexp.MustCompile(`(?im)ssm[-_ ]?(agent|setup)|^#include|encoding: *(base64|b64|gz)`)
+
+// mayInstallAgent reports whether the user data or a provisioner names the SSM agent, or cannot be read at synth.
+func mayInstallAgent(p BurstableInstanceProps) bool {
+	decoded, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(p.UserDataBase64), ""))
+	text := p.UserData + string(decoded) + fmt.Sprint(p.Provisioners)
+	return tf.HasToken(text+p.UserDataBase64) || !utf8.ValidString(text) || agentOrHidden.MatchString(text)
 }
 
 func (i *BurstableInstance) declareImage(m *machine) {
