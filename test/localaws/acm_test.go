@@ -194,3 +194,15 @@ func TestRequestsThatACMRefuses(t *testing.T) {
 		equal(t, name, code(c.acm().RequestCertificate(ctx, &in)), "ValidationException")
 	}
 }
+
+func TestDelayedRecordsShowOneNameUntilTheyArePublished(t *testing.T) {
+	c := newCloud(t)
+	publish := c.DelayRecords()
+	arn := c.request("example.com", "www.example.com", "api.example.com")
+	shown := func() int {
+		return len(slices.DeleteFunc(c.describe(arn).DomainValidationOptions, func(o types.DomainValidation) bool { return o.ResourceRecord == nil }))
+	}
+	equal(t, "at first", shown(), 1)
+	publish()
+	equal(t, "in the end", shown(), 3)
+}

@@ -66,3 +66,18 @@ func TestAGP3VolumeHasAtMost500IOPSAGiB(t *testing.T) {
 	}
 	equal(t, "codes", []string{create(4000), create(4001)}, []string{"", "InvalidParameterValue"})
 }
+
+func TestANewVolumeTypeHasItsOwnIOPS(t *testing.T) {
+	c := newCloud(t)
+	id := c.volume("a")
+	modify := func(kind types.VolumeType, iops *int32) string {
+		refusal := code(c.ec2().ModifyVolume(ctx, &ec2.ModifyVolumeInput{VolumeId: id, VolumeType: kind, Iops: iops}))
+		v := ok(c.ec2().DescribeVolumes(ctx, &ec2.DescribeVolumesInput{VolumeIds: []string{*id}}))(t).Volumes[0]
+		return fmt.Sprint(v.VolumeType, " ", aws.ToInt32(v.Iops), " ", refusal)
+	}
+	equal(t, "too few", modify("gp3", new(int32(100))), "gp2 100 InvalidParameterValue")
+	equal(t, "too many", modify("gp3", new(int32(5001))), "gp2 100 InvalidParameterValue")
+	equal(t, "named", modify("io2", new(int32(500))), "io2 500 ")
+	equal(t, "not named", modify("gp3", nil), "gp3 3000 ")
+	equal(t, "none", modify("standard", nil), "standard 0 ")
+}

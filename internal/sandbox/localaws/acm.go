@@ -63,6 +63,20 @@ func validationRecord(account, name string) (recordName, value string) {
 	return fmt.Sprintf("_%x.%s", sum[:16], base), fmt.Sprintf("_%x.local.acm-validations.aws", sum[16:])
 }
 
+// DelayRecords has each pending certificate show the record of only one name, and stay pending, until publish is
+// called. ACM does so for a moment, now and then.
+// https://github.com/aws/aws-cdk/issues/7995
+func (c *Cloud) DelayRecords() (publish func()) {
+	set := func(late bool) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.recordsLate = late
+		c.checkCertificates()
+	}
+	set(true)
+	return func() { set(false) }
+}
+
 func (c *Cloud) requestCertificate(r *request) (*reply, error) {
 	if r.json.CertificateAuthorityArn != "" {
 		return c.forward(r)
@@ -166,6 +180,9 @@ func (c *Cloud) validationOptions(cert *certificate) (options []object) {
 		options = append(options, option)
 		if cert.method != "DNS" {
 			option["ValidationEmails"] = []string{"admin@" + strings.TrimPrefix(name, "*.")}
+			continue
+		}
+		if c.recordsLate && !cert.issued() && name != slices.Min(cert.names) {
 			continue
 		}
 		record, value := validationRecord(cert.account, name)

@@ -29,6 +29,7 @@ type Cloud struct {
 	zones          []*zone // oldest first
 	externalCNAMEs map[string]string
 	certificates   map[string]*certificate // by ARN
+	recordsLate    bool                    // see DelayRecords
 	gaps           map[gapKey]bool         // to whether the certificate was in use
 	listeners      map[string]*listener    // by ARN
 	distributions  map[string]*element     // by ARN, each as it was written

@@ -92,7 +92,7 @@ func (c *Cloud) checkCertificate(cert *certificate) {
 			c.gaps[key] = c.gaps[key] || len(c.certificateUsers(cert.arn)) > 0
 		}
 	}
-	if complete && !cert.issued() {
+	if complete && !cert.issued() && !c.recordsLate {
 		cert.issuedAt = time.Now()
 	}
 }

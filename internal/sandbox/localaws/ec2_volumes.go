@@ -114,12 +114,18 @@ func (c *Cloud) describeVolumes(r *request) (*reply, error) {
 				setText(volume, "encrypted", "false")
 				remove(volume, "kmsKeyId")
 			}
-			if text(volume, "volumeType") != "gp3" {
-				remove(volume, "throughput")
+			switch text(volume, "volumeType") {
+			case "gp3":
+				setText(volume, "iops", cmp.Or(text(volume, "iops"), gp3IOPS))
+				setText(volume, "throughput", cmp.Or(text(volume, "throughput"), gp3Throughput))
 				continue
+			case "gp2":
+				gib, _ := strconv.Atoi(text(volume, "size"))
+				setText(volume, "iops", strconv.Itoa(min(max(3*gib, 100), 16000)))
+			case "st1", "sc1", "standard":
+				remove(volume, "iops")
 			}
-			setText(volume, "iops", cmp.Or(text(volume, "iops"), gp3IOPS))
-			setText(volume, "throughput", cmp.Or(text(volume, "throughput"), gp3Throughput))
+			remove(volume, "throughput")
 		}
 		return nil
 	})
@@ -133,7 +139,7 @@ func (c *Cloud) volume(r *request) (*element, error) {
 	return child(child(root, "volumeSet"), "item"), nil
 }
 
-// modifyVolume refuses to shrink a volume.
+// modifyVolume refuses to shrink a volume or to take gp3 beyond its limits, and gives a new type its default IOPS.
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_ModifyVolume.html
 func (c *Cloud) modifyVolume(r *request) (*reply, error) {
 	volume, err := c.volume(r)
@@ -143,6 +149,18 @@ func (c *Cloud) modifyVolume(r *request) (*reply, error) {
 	current, _ := strconv.Atoi(text(volume, "size"))
 	if size, err := strconv.Atoi(r.form.Get("Size")); err == nil && size < current {
 		return nil, refuse("InvalidParameterValue", "New size cannot be smaller than existing size")
+	}
+	get, old := r.form.Get, text(volume, "volumeType")
+	kind := cmp.Or(get("VolumeType"), old)
+	if kind != old && get("Iops") == "" && slices.Contains([]string{"gp3", "io1", "io2"}, kind) {
+		r.form.Set("Iops", gp3IOPS)
+	}
+	if iops, err := strconv.Atoi(get("Iops")); err == nil && iops < 3000 && kind == "gp3" {
+		return nil, refuse("InvalidParameterValue", "A gp3 volume cannot have as few as %d IOPS", iops)
+	}
+	size, iops := cmp.Or(get("Size"), text(volume, "size")), cmp.Or(get("Iops"), text(volume, "iops"))
+	if err := checkGP3(kind, size, iops, get("Throughput")); err != nil {
+		return nil, err
 	}
 	return c.forward(r)
 }
