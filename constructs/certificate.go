@@ -96,6 +96,16 @@ func (v *ValidatedCertificate) declare() {
 	}
 }
 
+// allRecordsPublished explains a race: the provider waits for a new certificate's first record only, and nothing can
+// read the rest before the next plan. A failed postcondition leaves the certificate in state, untainted.
+// https://github.com/aws/aws-cdk/issues/7995
+var allRecordsPublished = tf.Condition{
+	Holds: `self.status != "PENDING_VALIDATION" || self.validation_method != "DNS" || ` +
+		"length(self.domain_validation_options) >= length(self.subject_alternative_names)",
+	Message: "ACM has not yet published all validation records of this new certificate, which takes it a few " +
+		"seconds. Deploy again: the certificate is kept, and any that it replaces stays in use until then.",
+}
+
 func (v *ValidatedCertificate) declareCertificate() {
 	body := tf.Block{
 		"validation_method": "DNS",
@@ -116,6 +126,7 @@ func (v *ValidatedCertificate) declareCertificate() {
 	lifecycle := v.holdRegion()
 	// ACM will not delete a certificate that is in use, so its users must get the new one first.
 	lifecycle.CreateBeforeDestroy, lifecycle.Preconditions = true, v.placement.preconditions()
+	lifecycle.Postconditions = append(lifecycle.Postconditions, allRecordsPublished)
 	v.core.declareMain(id, tf.Config{
 		Type: "aws_acm_certificate", Lifecycle: lifecycle, Body: func() tf.Block { return body },
 	})

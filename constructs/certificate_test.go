@@ -1,6 +1,7 @@
 package constructs_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -55,8 +56,12 @@ func TestACertificateItsRecordsAndTheWait(t *testing.T) {
 		cert := constructs.NewValidatedCertificate(stack, "site", certOf(exampleZone, "example.com", "*.example.com"))
 		cdktf.NewTerraformOutput(stack, jsii.String("arns"), &cdktf.TerraformOutputConfig{Value: []*string{cert.ARN(), cert.RequestedARN()}})
 	})
+	published, _ := json.Marshal(r.Get("resource", "aws_acm_certificate", "site", "lifecycle", "postcondition"))
+	if !strings.Contains(string(published), "Deploy again") {
+		t.Errorf("the postconditions are %s", published)
+	}
 	r.Want(`{"domain_name": "example.com", "subject_alternative_names": ["*.example.com"], "validation_method": "DNS",
-		"key_algorithm": "RSA_2048", "lifecycle": {"create_before_destroy": true}}`, "resource", "aws_acm_certificate", "site")
+		"key_algorithm": "RSA_2048", "lifecycle": {"create_before_destroy": true, "postcondition": `+string(published)+`}}`, "resource", "aws_acm_certificate", "site")
 	r.Want(`{"for_each": "${local.acm_validation_example_com}", "zone_id": "Z1", "type": "CNAME", "ttl": "${each.value.ttl}",
 		"name": "${each.value.name}", "records": ["${each.value.value}"],
 		"allow_overwrite": true, "lifecycle": {"ignore_changes": ["name"]}}`, "resource", "aws_route53_record", "acm_validation_example_com")
@@ -270,7 +275,9 @@ func TestTheEscapeHatchReachesTheCertificate(t *testing.T) {
 		cert.Resource().OverrideLogicalId(jsii.String("legacy"))
 		cert.Resource().AddOverride(jsii.String("lifecycle.prevent_destroy"), true)
 	})
-	r.Want(`{"create_before_destroy": true, "prevent_destroy": true}`, "resource", "aws_acm_certificate", "legacy", "lifecycle")
+	for _, setting := range []string{"create_before_destroy", "prevent_destroy"} {
+		r.Want(`true`, "resource", "aws_acm_certificate", "legacy", "lifecycle", setting)
+	}
 	if strings.Contains(r.Text(), "aws_acm_certificate.site") {
 		t.Errorf("something still refers to the old name:\n%s", r.Text())
 	}

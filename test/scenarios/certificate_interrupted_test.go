@@ -1,12 +1,14 @@
 package scenarios
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	acmtypes "github.com/aws/aws-sdk-go-v2/service/acm/types"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/steady/steady/constructs"
 	"github.com/steady/steady/internal/sandbox/localaws"
 	"github.com/steady/steady/test/internal/scenario"
 )
@@ -89,4 +91,53 @@ func TestATaintedRecordIsKeptByForgettingItFirst(t *testing.T) {
 	wantIssued(t, s, scenario.Region, "example.com www.example.com")
 	wantNoGapFor(t, s, "example.com", "www.example.com")
 	s.Settles()
+}
+
+// wantSecondDeploy applies while ACM has published only some records, and again when it has published all.
+func wantSecondDeploy(t *testing.T, s *scenario.Scenario, certificates int) {
+	t.Helper()
+	publish := s.Cloud.DelayRecords()
+	if failure := s.TryApply(); strings.Count(failure, "Deploy again") != certificates || strings.Contains(failure, "null") {
+		t.Errorf("the first apply ended in %q", failure)
+	}
+	publish()
+	requests := func() int {
+		return len(slices.DeleteFunc(s.Cloud.Calls(), func(c localaws.Call) bool { return c.Action != "RequestCertificate" }))
+	}
+	before := requests()
+	s.Apply()
+	s.Settles()
+	if requests() != before {
+		t.Error("the second apply requested another certificate")
+	}
+}
+
+func TestLateRecordsOfANewCertificateAskForASecondDeploy(t *testing.T) {
+	s := scenario.New(t)
+	zones := zoneList{existingZone(t, s, s.Clients, "example.com")}
+	s.Synth(func(stack cdktf.TerraformStack) {
+		addDefaultProvider(stack)
+		addCertificate(stack, "site", zones, "example.com", "*.example.com", "www.example.com")
+		addCertificate(stack, "tokens", zones, "a.example.com", knownAtPlan(stack, "name", "b.example.com"))
+		// Nothing but its output reads the records of this one.
+		constructs.NewValidatedCertificate(stack, "outside", &certProps{
+			DomainName: "example.org", SubjectAlternativeNames: []string{"www.example.org"},
+			Zones: zoneList{{Name: "example.org", External: true}}, SkipWait: true,
+		})
+		// This one is pending and never has a record.
+		constructs.NewValidatedCertificate(stack, "email", &certProps{
+			DomainName: "example.net", Zones: zoneList{{Name: "example.net", External: true}}, SkipWait: true,
+		}).Resource().AddOverride(new("validation_method"), "EMAIL")
+	})
+	wantSecondDeploy(t, s, 3)
+	wantRecords(t, s, s.Clients, byZone{"example.com": {"example.com", "www.example.com", "a.example.com", "b.example.com"}})
+}
+
+func TestLateRecordsOfAReplacementAskForASecondDeploy(t *testing.T) {
+	s := liveCertificate(t)
+	wantSecondDeploy(t, s, 1)
+	if arns := wantIssued(t, s, scenario.Region, "example.com www.example.com"); arns[0] != listenerCertificate(t, s) {
+		t.Error("the listener does not have the new certificate")
+	}
+	wantNoGapFor(t, s, "example.com", "www.example.com")
 }
