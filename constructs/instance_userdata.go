@@ -33,8 +33,10 @@ var base64Like = regexp.MustCompile(`^[A-Za-z0-9+/=\r\n]*$`)
 type userDataSpec struct {
 	text, encoded string
 	sha256        string // of the bytes that EC2 gets, if they are known at synth
-	gzip          bool   // Terraform is to compress text
+	gzip          bool   // text is to be compressed
+	gzipped       string // the base64 of that, unless text has tokens and it is left to Terraform
 	replaces      bool
+	kept          *tf.Resource // holds the compressed text, once that is declared
 }
 
 func checkUserData(c *checker, p BurstableInstanceProps) (s userDataSpec) {
@@ -78,6 +80,8 @@ func checkUserDataText(c *checker, text string, compress bool) userDataSpec {
 		if data = gzipped(data); len(data) > maxUserData {
 			c.problem("UserData", "has %d bytes after compression, and EC2 takes %d; "+fetchTheRest, len(data), maxUserData)
 		}
+		packed := encodeUserData(data)
+		return userDataSpec{text: text, gzip: true, gzipped: packed.encoded, sha256: packed.sha256}
 	case len(data) > maxUserData:
 		c.problem("UserData", tooLong, fmt.Sprint(len(data)), maxUserData)
 		return userDataSpec{}
@@ -106,30 +110,51 @@ func encodeUserData(data []byte) userDataSpec {
 	return userDataSpec{encoded: base64.StdEncoding.EncodeToString(data), sha256: fmt.Sprintf("%x", sha256.Sum256(data))}
 }
 
-// value is the user data as Terraform has it before any choice of argument.
-func (s userDataSpec) value() tf.Expr {
-	if s.gzip {
-		return tf.Exprf("base64gzip(%s)", s.text)
-	}
-	return tf.ExprOf(s.text + s.encoded)
-}
-
-// digest changes whenever the user data does. It is empty if there is none.
+// digest changes whenever the user data does. It is empty if there is none. It is for the synth.
 func (s userDataSpec) digest() any {
-	if tf.HasToken(s.text + s.encoded) {
-		return tf.Exprf("sha256(%s)", s.value())
+	switch {
+	case s.kept != nil:
+		return s.kept.Attr(keptGzip + ".sha256")
+	case tf.HasToken(s.text + s.encoded):
+		return tf.Exprf("sha256(%s)", s.text+s.encoded)
 	}
 	return s.sha256
 }
 
-func (i *BurstableInstance) declareUserData(m *machine) {
+// keptGzip is not in input, which terraform_data copies to an output that is never sensitive.
+const keptGzip = "triggers_replace.gzip"
+
+// keepGzipped keeps the compressed bytes in state for as long as the text stays the same. Releases of Go and of
+// Terraform compress differently, and the provider would restart or replace the machine for that.
+func (i *BurstableInstance) keepGzipped() *tf.Resource {
 	s := i.spec.userData
+	// The digest is that of the compressed data, since a machine's state is set again when the one in Restart changes.
+	var text, data, digest any = fmt.Sprintf("%x", sha256.Sum256([]byte(s.text))), s.gzipped, s.sha256
+	if tf.HasToken(s.text) {
+		data = tf.Exprf("base64gzip(%s)", s.text)
+		text, digest = tf.Exprf("sha256(%s)", s.text), tf.Exprf("sha256(%s)", data)
+	}
+	kept := map[string]any{"text": text, "gzip": map[string]any{"base64": data, "sha256": digest}}
+	return i.core.addChild("GzippedUserData", tf.Config{
+		Type:      "terraform_data",
+		Lifecycle: tf.Lifecycle{IgnoreChanges: []string{keptGzip}},
+		Body:      func() tf.Block { return tf.Block{"triggers_replace": kept} },
+	})
+}
+
+func (i *BurstableInstance) declareUserData(m *machine) {
+	s := &i.spec.userData
 	switch {
 	case s.gzip || tf.HasToken(s.encoded):
+		encoded := tf.ExprOf(s.encoded)
+		if s.gzip {
+			s.kept = i.keepGzipped()
+			encoded = tf.Later(func() tf.Expr { return s.kept.Attr(keptGzip + ".base64") })
+		}
+		m.body["user_data_base64"] = encoded
 		// The provider does not check the size, and EC2 would only after the old machine had been stopped or destroyed.
-		m.body["user_data_base64"] = s.value()
 		limit := base64.RawStdEncoding.EncodedLen(maxUserData)
-		m.Lifecycle.Require(tf.Exprf(`length(replace(%s, "=", "")) <= %s`, s.value(), limit),
+		m.Lifecycle.Require(tf.Exprf(`length(replace(%s, "=", "")) <= %s`, encoded, limit),
 			fmt.Sprintf("The user data is over the %d bytes that EC2 takes; %s.", maxUserData, fetchTheRest))
 	case tf.HasToken(s.text) && base64Like.MatchString(tf.WithoutTokens(s.text, "")):
 		risky := tf.Exprf("can(regex(%s, %s))", base64Like.String(), s.text)

@@ -21,6 +21,9 @@ func encodedUserData(t *testing.T, edit instanceEdit) []byte {
 	r := synthInstance(t, edit)
 	r.Want(`null`, ofWeb("user_data")...)
 	encoded, _ := r.Get(ofWeb("user_data_base64")...).(string)
+	if path, isKept := strings.CutPrefix(strings.TrimSuffix(encoded, "}"), "${"); isKept {
+		encoded, _ = r.Get(strings.Split("resource."+path, ".")...).(string)
+	}
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil || strings.ContainsAny(encoded, "\r\n") {
 		t.Fatalf("user_data_base64 is %q: %v", encoded, err)
