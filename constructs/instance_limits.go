@@ -1,6 +1,10 @@
 package constructs
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/steady/steady/internal/tf"
+)
 
 // What gp3 has unless more is asked for.
 const gp3IOPS, gp3Throughput = 3000, 125
@@ -60,4 +64,18 @@ func checkDiskLimits(c *checker, field, kind string, v DataVolume) {
 	case throughput > max(v.IOPS, gp3IOPS)/4:
 		c.problem(field, "%d needs four times as many IOPS; set IOPS to %d or more", throughput, 4*throughput)
 	}
+}
+
+// iopsAsGP3 is what the disk must be given if it becomes gp3. It is zero if gp3 can have the IOPS that it has now.
+// A type that is a token counts as gp2, and a size that is not given as small.
+func (s diskSpec) iopsAsGP3() int {
+	now, gp3 := s.iops, diskLimits["gp3"]
+	if now == 0 && (s.kind == "gp2" || tf.HasToken(s.kind)) {
+		now = 3 * s.sizeGiB
+	}
+	most := min(gp3.maxIOPS, gp3.iopsPerGiB*cmp.Or(s.sizeGiB, gp3.maxGiB))
+	if nearest := max(gp3IOPS, min(now, most)); nearest != now {
+		return nearest
+	}
+	return 0
 }

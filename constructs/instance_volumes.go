@@ -53,7 +53,8 @@ type DataVolume struct {
 	SizeGiB int
 	// Type is "gp3", "gp2", "io1", "io2", "st1", "sc1" or "standard". Zero means gp3.
 	Type string
-	// IOPS is required for io1 and io2, and allowed for gp3. Zero creates gp3 with 3,000.
+	// IOPS is required for io1 and io2, and allowed for gp3. Zero creates gp3 with 3,000. A volume that becomes
+	// gp3 keeps the IOPS that it had, or gets the nearest that gp3 allows.
 	IOPS int
 	// ThroughputMiBps is for gp3 only. Zero creates it with 125.
 	ThroughputMiBps int
@@ -65,6 +66,7 @@ type DataVolume struct {
 	// A new value behind a token, such as a lookup of the latest backup, does not.
 	SnapshotID string
 	// SkipFinalSnapshot deletes the volume with no snapshot. Deploy it before the edit that removes the volume.
+	// On any type but gp3, a deploy that changes this alone reports an error from EC2, and takes effect all the same.
 	SkipFinalSnapshot bool
 	// Tags are added to the machine's, and win over them.
 	Tags map[string]string
@@ -147,6 +149,11 @@ func checkDataVolumes(c *checker, p BurstableInstanceProps) (volumes []volumeSpe
 		if s.sizeGiB == 0 && s.snapshot == "" {
 			c.problem(field+".SizeGiB", "is required; give a size, or a SnapshotID to take it from")
 		}
+		if v.SkipFinalSnapshot && s.kind != "gp3" && !tf.HasToken(s.kind) {
+			// https://github.com/hashicorp/terraform-provider-aws/issues/31044
+			c.warn(field+".SkipFinalSnapshot", `if this is all that changes on an existing %s volume, the deploy `+
+				`fails with "Must specify at least one of size, type..."; the setting is saved, so deploy again`, s.kind)
+		}
 		volumes = append(volumes, s)
 	}
 	return volumes
@@ -201,10 +208,16 @@ func (i *BurstableInstance) rootVolume() tf.Block {
 func (i *BurstableInstance) declareDataVolumes() {
 	i.volumes = map[string]*tf.Resource{}
 	i.lookUpSubnet()
+	iops := i.rememberIOPS()
 	for _, v := range i.spec.volumes {
 		body := v.body("", i.spec.tags)
 		body.Set("snapshot_id", v.snapshot)
 		body["final_snapshot"] = v.finalSnapshot
+		if v.finalSnapshot {
+			// The provider waits for the snapshot under this timeout, which is 10 minutes unless set. It also retries
+			// a volume that is in use for as long, so a small one does not get more than it needs.
+			body["timeouts"] = tf.Block{"delete": fmt.Sprintf("%dm", 10+cmp.Or(v.sizeGiB, 24*60))}
+		}
 		// The zone of a machine that is being replaced is unknown, which would replace the volume too.
 		lifecycle := tf.Lifecycle{IgnoreChanges: []string{"availability_zone"}, PreventDestroy: i.spec.protected}
 		if tf.HasToken(v.snapshot) {
@@ -216,10 +229,42 @@ func (i *BurstableInstance) declareDataVolumes() {
 			Lifecycle: lifecycle,
 			Body: func() tf.Block {
 				body["availability_zone"] = i.core.main.Attr("availability_zone")
+				if v.mayBePlainGP3() {
+					body["iops"] = tf.Exprf(`%s == "gp3" && %s > 0 ? %[2]s : null`, v.kind, iops.Attr("input."+v.key()))
+				}
 				return body
 			},
 		})
 	}
+}
+
+// mayBePlainGP3 reports whether the volume may be gp3 with no IOPS given.
+func (v volumeSpec) mayBePlainGP3() bool {
+	return v.iops == 0 && (v.kind == "gp3" || tf.HasToken(v.kind))
+}
+
+// key is an identifier, as ignore_changes needs. A name may start with a digit.
+func (v volumeSpec) key() string { return "volume_" + v.name }
+
+// rememberIOPS keeps what each volume needs in order to become gp3: the provider sends the old type's IOPS with that
+// change, and EC2 refuses most of them. Always writing 3,000 would slow down the volumes that have more. So an entry
+// follows the props while the volume has another type, and is frozen while it is gp3 with no IOPS given.
+func (i *BurstableInstance) rememberIOPS() *tf.Resource {
+	entries := map[string]any{}
+	config := tf.Config{Type: "terraform_data", Body: func() tf.Block { return tf.Block{"input": entries} }}
+	for _, v := range i.spec.volumes {
+		switch {
+		case v.mayBePlainGP3():
+			entries[v.key()] = tf.Exprf(`%s == "gp3" ? 0 : %s`, v.kind, v.iopsAsGP3())
+			config.Lifecycle.Ignore("input." + v.key())
+		case v.iopsAsGP3() > 0:
+			entries[v.key()] = v.iopsAsGP3()
+		}
+	}
+	if len(entries) == 0 {
+		return nil
+	}
+	return i.core.addChild("IOPSAsGP3", config)
 }
 
 // holdKMSKey also has Terraform check the form of a token. AWS reads back the key's ARN, whatever it was given.
@@ -288,5 +333,6 @@ func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource
 	})
 	config.Lifecycle.Require(sameZone, "The data volume "+v.name+" cannot follow the machine to another zone. "+
 		"Keep the machine's zone, or snapshot the volume and add it under a new name with SnapshotID.")
+	i.core.hold(&config.Lifecycle, "device_name", "Device", v.device)
 	return i.core.declare("Attachment-"+v.name, config)
 }
