@@ -119,6 +119,9 @@ func explain(err error, d tfjson.Diagnostic) {
 		text = d.Address + ": " + text
 	} else if d.Range != nil {
 		text = fmt.Sprintf("%s:%d: %s", d.Range.Filename, d.Range.Start.Line, text)
+		if d.Snippet != nil && d.Snippet.Context != nil { // a line of cdk.tf.json tells a reader little
+			text += " (in " + *d.Snippet.Context + ")"
+		}
 	}
 	failure.Diagnostics = append(failure.Diagnostics, d)
 	failure.Text = strings.TrimSpace(failure.Text + "\n" + withoutKeys(text+"\n"+d.Detail))
