@@ -62,8 +62,13 @@ func TestFailFailsTheNthCallOnceWithoutRetry(t *testing.T) {
 	c := newCloud(t)
 	c.Fail("iam", "CreateUser", 2)
 	equal(t, "codes", []string{c.createUser("a"), c.createUser("b"), c.createUser("c")}, []string{"", localaws.FailureCode, ""})
-	call := localaws.Call{Service: "iam", Action: "CreateUser", Account: c.Account.ID, Region: c.Calls()[0].Region}
-	equal(t, "calls", c.Calls(), []localaws.Call{call, call, call})
+	call := func(user string) localaws.Call {
+		return localaws.Call{
+			Service: "iam", Action: "CreateUser", Account: c.Account.ID, Region: c.Calls()[0].Region,
+			Form: "Action=CreateUser&UserName=" + user + "&Version=2010-05-08",
+		}
+	}
+	equal(t, "calls", c.Calls(), []localaws.Call{call("a"), call("b"), call("c")})
 	equal(t, "users", c.users(), []string{"a", "c"})
 }
 

@@ -18,6 +18,8 @@ type Call struct {
 	// Account is the caller's account id.
 	Account string
 	Region  string
+	// Form holds the parameters of a call to EC2, IAM and the like, encoded as a URL's query.
+	Form string
 }
 
 // Hold is a call that is kept from the cloud until the test decides.

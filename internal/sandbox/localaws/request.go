@@ -83,7 +83,7 @@ func (c *Cloud) readRequest(in *http.Request) (*request, error) {
 		if r.form, err = url.ParseQuery(string(body)); err != nil {
 			return nil, err
 		}
-		r.Action = r.form.Get("Action")
+		r.Action, r.Form = r.form.Get("Action"), string(body)
 	case in.Header.Get("Smithy-Protocol") != "":
 		_, r.Action, _ = strings.Cut(in.URL.Path, "/operation/")
 	default:
