@@ -16,12 +16,13 @@ import (
 )
 
 // A construct costs one call, and each of its resources three: one to make it and two callbacks for its body.
+// A kind of condition is one more.
 var bridgeBudgets = []struct {
 	name  string
 	calls int
 	add   func(stack cdktf.TerraformStack, id string)
 }{
-	{"certificate", 7, func(stack cdktf.TerraformStack, id string) {
+	{"certificate", 8, func(stack cdktf.TerraformStack, id string) {
 		constructs.NewValidatedCertificate(stack, id, &constructs.ValidatedCertificateProps{
 			DomainName:              id + ".example.com",
 			SubjectAlternativeNames: []string{"www." + id + ".example.com", "api." + id + ".example.com"},

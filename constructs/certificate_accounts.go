@@ -40,20 +40,41 @@ func (s *stackState) checkAccounts() {
 // on a certificate would not: if that is unchanged, Terraform does not make the record wait for it.
 func (v *ValidatedCertificate) requireSameAccount() {
 	for r := range v.sharedAcrossProviders() {
-		if set := v.sets[r.zone]; !set.crossesProviders {
-			set.crossesProviders = true
-			// One condition for all names, since Terraform works each out for every record.
-			set.resource.Require(tf.Exprf("alltrue(lookup(%s, each.key, []))", tf.Expr("local."+set.sameAccountName())),
-				tf.Exprf("format(%s, each.key)", "Two certificates "+notSharable+"."))
+		v.sets[r.zone].requireSameAccount()
+	}
+	// Where a name is a token, any record may be shared.
+	for _, z := range v.spec.writtenZones() {
+		set := v.sets[z]
+		set.hasTokens = set.hasTokens || v.spec.records == nil
+		set.hasProviders = set.hasProviders || v.spec.provider != set.users[0].spec.provider
+		if set.hasTokens && set.hasProviders {
+			set.requireSameAccount()
 		}
+	}
+}
+
+func (s *recordSet) requireSameAccount() {
+	if !s.crossesProviders {
+		s.crossesProviders = true
+		// One condition for all names, since Terraform works each out for every record.
+		s.resource.Require(tf.Exprf("alltrue(lookup(%s, each.key, []))", tf.Expr("local."+s.sameAccountName())),
+			tf.Exprf("format(%s, each.key)", "Two certificates "+notSharable+"."))
 	}
 }
 
 func (s *recordSet) sameAccountName() string { return "acm_same_account_" + s.suffix }
 
 // sameAccount has, for each name, whether each further certificate has got the same record as the first.
-func (s *recordSet) sameAccount() map[string][]tf.Expr {
+func (s *recordSet) sameAccount() any {
 	const name = "o.resource_record_name"
+	if s.hasTokens {
+		var all []any
+		for _, v := range s.users {
+			all = append(all, s.records([]*ValidatedCertificate{v}, func(*ValidatedCertificate) string { return name }))
+		}
+		return tf.Exprf("{for b, record in %s : b => [for names in %s : lookup(names, b, record.name) == record.name]}",
+			tf.Expr("local."+s.name()), all)
+	}
 	verdicts := map[string][]tf.Expr{}
 	for _, v := range s.users {
 		for r, first := range v.sharedAcrossProviders() {

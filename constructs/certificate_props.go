@@ -23,7 +23,8 @@ type ValidatedCertificateProps struct {
 	ExternalNames []string
 
 	// Region is where the certificate is made; CloudFront needs "us-east-1". Zero means the provider's.
-	// It needs provider 6: with provider 5, set Provider to one in that region.
+	// It needs provider 6: with provider 5, set Provider to one in that region. Changing it replaces the
+	// certificate. Dropping it is refused at plan, unless it is the provider's.
 	Region string
 	// KeyAlgorithm is the kind of key. Zero means CertificateRSA2048, which is written out all the same,
 	// because the provider would otherwise keep the one before.
@@ -49,7 +50,7 @@ type ValidatedCertificateProps struct {
 	Provider cdktf.TerraformProvider
 	// Account is a label of your choice, in letters, digits and hyphens, for the AWS account of Provider.
 	// Records differ by account, so certificates share them only if their labels are the same. Leave it zero
-	// for the stack's first account. It is part of the records' addresses: never change it on a live certificate.
+	// for the stack's first account. It is part of the records' addresses, so a plan that changes it is refused.
 	Account string
 	// DependsOn is what must exist before the certificate is requested.
 	DependsOn []cdktf.ITerraformDependable
@@ -78,7 +79,7 @@ type HostedZone struct {
 	External bool
 	// Key stands for Name in Terraform addresses, and is required if Name is a token. It is written like a
 	// domain name. Give the name that the zone had as a literal, if it had one: a new key is a new address,
-	// and deploying that can delete live records.
+	// so a plan that changes it is refused.
 	Key string
 }
 

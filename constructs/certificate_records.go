@@ -29,8 +29,10 @@ type recordSet struct {
 	resource *tf.Resource
 	users    []*ValidatedCertificate
 	writers  map[string]writer // by base name, as far as that is known at synth
-	// crossesProviders is set if certificates with different providers share a name.
+	// crossesProviders is set if certificates with different providers may share a name.
 	crossesProviders bool
+	// hasTokens is set if a user's names are not known at synth, and hasProviders if the users have several.
+	hasTokens, hasProviders bool
 }
 
 // writer is the first certificate to need a record.
@@ -144,9 +146,13 @@ func (s *recordSet) forEach() any {
 		return cmp.Or(b.spec.ttlSeconds-a.spec.ttlSeconds, cmp.Compare(b.core.main.Address(), a.core.main.Address()))
 	})
 	// No more than is needed: Terraform walks the whole map again for each record.
-	record := func(v *ValidatedCertificate) string {
+	return s.records(users, func(v *ValidatedCertificate) string {
 		return fmt.Sprintf("{name = o.resource_record_name, value = o.resource_record_value, ttl = %d}", v.spec.ttlSeconds)
-	}
+	})
+}
+
+// records returns a map from each base name that users need of the set to a value that record makes of the option o.
+func (s *recordSet) records(users []*ValidatedCertificate, record func(*ValidatedCertificate) string) any {
 	known := map[string]any{}
 	for v, r := range s.knownRecords(users) {
 		known[r.base] = r.pick(v.options(), record(v))

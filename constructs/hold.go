@@ -1,6 +1,8 @@
 package constructs
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -25,6 +27,15 @@ var stableReference = regexp.MustCompile(`\$\{(` + variablePath + `|[a-z0-9]+_\w
 // lookup that has to wait for something.
 func (s *stackState) mayTurnUnknown(value string) bool {
 	return tf.HasToken(value) && strings.Contains(stableReference.ReplaceAllString(s.Resolve(value), ""), "${")
+}
+
+// standIn returns something for a value that changes with it, and is known in a plan that leaves it the same. For a
+// token that is held, that is a digest of its code.
+func (s *stackState) standIn(value string) string {
+	if s.mayTurnUnknown(value) {
+		return fmt.Sprintf("%.4x", sha256.Sum256([]byte(s.Resolve(value))))
+	}
+	return value
 }
 
 var variableReference = regexp.MustCompile(`^\$\{` + variablePath + `\}$`)

@@ -3,6 +3,7 @@ package constructs_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -52,6 +53,7 @@ func TestEveryArgumentThatReplacesHoldsATokenThatMayTurnUnknown(t *testing.T) {
 		} {
 			ignored, _ := r.Get("resource", test.typ, test.name, "lifecycle", "ignore_changes").([]any)
 			conditions, _ := r.Get("resource", test.typ, test.name, "lifecycle", "postcondition").([]any)
+			conditions = slices.DeleteFunc(conditions, func(c any) bool { return !strings.Contains(fmt.Sprint(c), "The value behind") })
 			for _, argument := range test.arguments {
 				if got := slices.Contains(ignored, any(argument)); got != test.held {
 					t.Errorf("%s: %s.%s is ignored: %v", code, test.typ, argument, got)

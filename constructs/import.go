@@ -1,10 +1,6 @@
 package constructs
 
-import (
-	"cmp"
-
-	"github.com/steady/steady/internal/tf"
-)
+import "github.com/steady/steady/internal/tf"
 
 // importsName names the resource that remembers a stack's imports, and the local that lists them.
 const importsName = "steady_imported"
@@ -32,16 +28,14 @@ func (s *stackState) rememberImports(first *core) {
 }
 
 // addImportsLocal lists, for each import, its address and those from which that is moved. It comes after the moves.
-func (s *stackState) addImportsLocal(blocks *tf.Blocks) {
+func (s *stackState) addImportsLocal(blocks *tf.Blocks, movedFrom map[string]string) {
 	if s.imports == nil {
 		return
 	}
 	var all []map[string]any
-	sources := sourcesOf(blocks.Moved)
 	for _, c := range s.constructs {
 		if address := c.main.Address(); c.origin.importID != "" {
-			sources[address] = cmp.Or(tf.MovedFrom(c.main), sources[address])
-			all = append(all, map[string]any{"id": c.origin.imported, "addresses": chainTo(address, sources)})
+			all = append(all, map[string]any{"id": c.origin.imported, "addresses": chainTo(address, movedFrom)})
 		}
 	}
 	// An id may be sensitive, which a key cannot be.

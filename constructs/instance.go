@@ -16,7 +16,13 @@ type BurstableInstance struct {
 	// Each of these is nil unless the props call for it.
 	elasticIP, role, profile, state, alarm *tf.Resource
 	volumes                                map[string]*tf.Resource
-	image, subnet, settled                 *tf.DataSource
+	image, subnet, givenSubnet, settled    *tf.DataSource
+	policies, attachments                  []*tf.Resource
+	causes                                 []*tf.Resource // the remembered values that replace the machine
+
+	// These are found at synth. createdFirstBy is the user that passes create_before_destroy on to the machine.
+	createdFirstBy string
+	plainPrivateIP bool
 }
 
 // instanceSpec is a [BurstableInstanceProps] that has been checked. Each part has a file with its check and
@@ -121,6 +127,7 @@ func (i *BurstableInstance) declare() {
 	i.declareUserData(m)
 	i.declareProvisioners(m)
 	i.core.declareMain(mainID, m.Config)
+	i.causes = m.Lifecycle.ReplaceTriggeredBy
 
 	i.declareArchitecture()
 	i.declareDataVolumes()

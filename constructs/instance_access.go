@@ -1,7 +1,9 @@
 package constructs
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -118,35 +120,55 @@ func (i *BurstableInstance) declareAccess(m *machine) {
 		return body
 	}})
 	// The machine waits for its policies, since its first boot uses them.
-	m.DependsOn = i.declarePolicies(role)
+	i.declarePolicies(role)
+	for _, policy := range i.policies {
+		m.DependsOn = append(m.DependsOn, policy)
+	}
 }
 
-func (i *BurstableInstance) declarePolicies(role *InstanceRole) (policies []cdktf.ITerraformDependable) {
-	attach := func(id string, arn func() any, after ...cdktf.ITerraformDependable) {
-		policies = append(policies, i.core.declare(id, tf.Config{
-			Type:      "aws_iam_role_policy_attachment",
-			DependsOn: after,
-			Body:      func() tf.Block { return tf.Block{"role": i.role.Attr("name"), "policy_arn": arn()} },
-		}))
+// policyID returns the child id of a managed policy's attachment. That of a literal ARN does not depend on the name:
+// under a new address, Terraform would detach the policy and attach it again.
+func policyID(name, arn string) string {
+	if !managedPolicyARN.MatchString(arn) || tf.HasToken(arn) {
+		return "Policy-" + name
+	}
+	return fmt.Sprintf("PolicyARN-%.4x", sha256.Sum256([]byte(arn)))
+}
+
+func (i *BurstableInstance) declarePolicies(role *InstanceRole) {
+	attach := func(id string, arn func() any, config tf.Config) *tf.Resource {
+		config.Type = "aws_iam_role_policy_attachment"
+		config.Body = func() tf.Block { return tf.Block{"role": i.role.Attr("name"), "policy_arn": arn()} }
+		i.policies = append(i.policies, i.core.declare(id, config))
+		return i.policies[len(i.policies)-1]
 	}
 	attach("SessionManager", func() any { // the role's ARN gives the partition
 		return tf.Exprf(`format("arn:%%s%%s", split(":", %s)[1], %s)`, i.role.Attr("arn"), sessionManagerPolicy)
-	})
+	}, tf.Config{})
 	if len(role.PolicyARNs) > 0 {
 		// Terraform detaches a dropped policy before it updates this, and attaches new ones after. Otherwise the
-		// two halves of a rename would race, and the policy could end up detached.
-		order := i.core.remember("Policies", func() any { return role.PolicyARNs })
+		// two halves of a new address would race, and the policy could end up detached.
+		arns := map[string]string{}
+		order := i.core.remember("Policies", func() any { return arns })
 		for _, name := range sortedKeys(role.PolicyARNs) {
-			attach("Policy-"+name, func() any { return role.PolicyARNs[name] }, order)
+			arn, config := role.PolicyARNs[name], tf.Config{DependsOn: []cdktf.ITerraformDependable{order}}
+			i.core.hold(&config.Lifecycle, "policy_arn", "Role.PolicyARNs", arn)
+			id, named := policyID(name, arn), "Policy-"+name
+			if arns[id] != "" { // a problem
+				id = named
+			}
+			arns[id] = arn
+			if attachment := attach(id, func() any { return arn }, config); id != named {
+				i.core.stack.formerIDs[attachment] = named
+			}
 		}
 	}
 	for _, name := range sortedKeys(role.InlinePolicies) {
-		policies = append(policies, i.core.declare("InlinePolicy-"+name, tf.Config{
+		i.policies = append(i.policies, i.core.declare("InlinePolicy-"+name, tf.Config{
 			Type: "aws_iam_role_policy",
 			Body: func() tf.Block {
 				return tf.Block{"role": i.role.Attr("name"), "name": name, "policy": role.InlinePolicies[name]}
 			},
 		}))
 	}
-	return policies
 }

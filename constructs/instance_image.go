@@ -127,6 +127,10 @@ func (i *BurstableInstance) declareImage(m *machine) {
 		i.image = i.core.lookUp("Image", "aws_ssm_parameter", func() tf.Block { return tf.Block{"name": parameter} })
 	}
 
+	if s.ami != "" {
+		i.refuseUnfitImage(m)
+	}
+
 	// Where ami is ignored, a switch of system would be too, so the source is remembered. It is remembered for
 	// a literal id as well, for the day that a system takes its place. The architecture needs no such help:
 	// the provider replaces the machine when that changes.
@@ -137,8 +141,31 @@ func (i *BurstableInstance) declareImage(m *machine) {
 	}
 }
 
-// declareArchitecture refuses another architecture under the same literal image. The provider would destroy the machine
-// before EC2 refused the new one. It is remembered only once a launch has shown that the two fit.
+// imageOwners are the account itself, Amazon, its Marketplace, Canonical and Debian. A lookup has to name some.
+var imageOwners = []string{"self", "amazon", "aws-marketplace", "099720109477", "136693071363"}
+
+// refuseUnfitImage refuses an image of another architecture than the type's. The provider would destroy the machine
+// before EC2 refused the new one. The lookup is one that may find nothing, since the image may no longer exist.
+func (i *BurstableInstance) refuseUnfitImage(m *machine) {
+	unfit := i.core.lookUp("UnfitImage", "aws_ami_ids", func() tf.Block {
+		return tf.Block{"owners": imageOwners, "include_deprecated": true, "filter": []tf.Block{
+			{"name": "image-id", "values": []string{i.spec.image.ami}},
+			{"name": "architecture", "values": []any{i.spec.typ.choose(armFamily, burst.X86, burst.ARM)}},
+		}}
+	})
+	m.Lifecycle.Postconditions = append(m.Lifecycle.Postconditions, tf.Condition{
+		Holds: tf.Later(func() tf.Expr { // an override may give another type
+			return tf.Exprf("!contains(%s, self.ami) || self.instance_type != %s", unfit.Attr("ids"), i.spec.typ.Name)
+		}),
+		Message: unfitImage,
+	})
+}
+
+const unfitImage = "InstanceType has another architecture than the image, so the new machine could not be launched. " +
+	"Change AMI in the same edit, or use System."
+
+// declareArchitecture refuses another architecture under the same literal image, whoever owns that. It is remembered
+// only once a launch has shown that the two fit.
 func (i *BurstableInstance) declareArchitecture() {
 	ami := i.spec.image.ami
 	if ami == "" || tf.HasToken(ami) {
@@ -149,9 +176,8 @@ func (i *BurstableInstance) declareArchitecture() {
 		Type:      "terraform_data",
 		DependsOn: []cdktf.ITerraformDependable{i.core.main},
 		Lifecycle: tf.Lifecycle{IgnoreChanges: []string{"input"}, Postconditions: []tf.Condition{{
-			Holds: tf.Exprf("self.input == %s", architecture),
-			Message: "InstanceType has another architecture than the image " + ami + ", so the new machine could not " +
-				"be launched. Change AMI in the same edit, or use System.",
+			Holds:   tf.Exprf("self.input == %s", architecture),
+			Message: unfitImage,
 		}}},
 		Body: func() tf.Block { return tf.Block{"triggers_replace": ami, "input": architecture} },
 	})

@@ -1,21 +1,41 @@
 package constructs
 
-import "github.com/hashicorp/terraform-cdk-go/cdktf"
+import (
+	"cmp"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/tf"
+)
+
+func (i *BurstableInstance) machine() *tf.Resource { return i.core.stack.use(i.core.main) }
 
 // ID returns the instance's id.
-func (i *BurstableInstance) ID() *string { return i.core.main.Ref("id") }
+func (i *BurstableInstance) ID() *string { return i.machine().Ref("id") }
 
 // ARN returns the instance's ARN.
-func (i *BurstableInstance) ARN() *string { return i.core.main.Ref("arn") }
+func (i *BurstableInstance) ARN() *string { return i.machine().Ref("arn") }
 
 // AvailabilityZone returns the name of the machine's zone.
-func (i *BurstableInstance) AvailabilityZone() *string { return i.core.main.Ref("availability_zone") }
+func (i *BurstableInstance) AvailabilityZone() *string { return i.machine().Ref("availability_zone") }
 
-// PrivateIP returns the machine's private IPv4 address.
-func (i *BurstableInstance) PrivateIP() *string { return i.core.main.Ref("private_ip") }
+// PrivateIP returns the machine's private IPv4 address. If the PrivateIP prop is set and a user of the machine has
+// create_before_destroy, this gives the prop, and so does not wait for the machine: two cannot have one address.
+func (i *BurstableInstance) PrivateIP() *string {
+	assigned := i.machine().Ref("private_ip")
+	if i.spec.network.privateIP == "" {
+		return assigned
+	}
+	return new(string(tf.Later(func() tf.Expr {
+		if i.plainPrivateIP {
+			return tf.Expr(i.spec.network.privateIP)
+		}
+		return tf.Expr(*assigned)
+	})))
+}
 
 // PrivateDNS returns the machine's name inside its VPC.
-func (i *BurstableInstance) PrivateDNS() *string { return i.core.main.Ref("private_dns") }
+func (i *BurstableInstance) PrivateDNS() *string { return i.machine().Ref("private_dns") }
 
 // PublicIP returns the Elastic IP if there is one, else the address that AWS has assigned the machine, which is
 // empty while it has none.
@@ -29,9 +49,10 @@ func (i *BurstableInstance) public(attribute string) *string {
 	case i.elasticIP != nil:
 		return i.elasticIP.Ref(attribute)
 	case i.state != nil:
+		i.core.stack.use(i.state)
 		return i.afterState().GetStringAttribute(&attribute)
 	}
-	return i.core.main.Ref(attribute)
+	return i.machine().Ref(attribute)
 }
 
 // CPUCredits returns the credit mode that is written: the prop in lower case, or the family's default.
@@ -58,17 +79,17 @@ func (i *BurstableInstance) VolumeID(name string) *string {
 			show(name))
 		return new("")
 	}
-	return i.volumes[name].Ref("id")
+	return i.core.stack.use(i.volumes[name]).Ref("id")
 }
 
 // Resource returns the aws_instance, for overrides and for DependsOn.
-func (i *BurstableInstance) Resource() cdktf.TerraformResource { return i.core.main }
+func (i *BurstableInstance) Resource() cdktf.TerraformResource { return i.machine() }
 
 // Resources returns all of the construct's resources by child id, such as "ElasticIP" or "Volume-data".
 func (i *BurstableInstance) Resources() map[string]cdktf.TerraformResource {
 	all := map[string]cdktf.TerraformResource{}
 	for _, child := range i.core.children {
-		all[child.id] = child.resource
+		all[cmp.Or(i.core.stack.formerIDs[child.resource], child.id)] = i.core.stack.use(child.resource)
 	}
 	return all
 }

@@ -21,8 +21,7 @@ type BurstableInstanceProps struct {
 	// except that AMI may pin the image that the machine already runs.
 	System OperatingSystem
 	// AMI is an image's id, in place of System. Editing a literal id replaces the machine. A new value behind
-	// a token, such as a lookup or a variable, does not. It must fit the type's architecture, which EC2 checks
-	// only at launch, after the old machine has been destroyed. With a literal id, a plan that changes only the
+	// a token, such as a lookup or a variable, does not. A plan that would launch it on a type of another
 	// architecture is refused.
 	AMI string
 	// ReplaceOnNewImage replaces the machine whenever System, or the token in AMI, yields another image.
@@ -103,6 +102,7 @@ type BurstableInstanceProps struct {
 	Connection *Connection
 
 	// Provider is the provider for all that the construct makes. Nil means the stack's default one.
+	// Going to one in another region is refused at plan.
 	Provider cdktf.TerraformProvider
 	// DependsOn lists what must exist before the machine is launched.
 	DependsOn []cdktf.ITerraformDependable

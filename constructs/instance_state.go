@@ -45,7 +45,8 @@ func (i *BurstableInstance) declareState() {
 		return tf.Block{"instance_id": instance.Attr("id"), "state": s.state}
 	}}
 	for _, v := range s.volumes {
-		config.DependsOn = append(config.DependsOn, i.declareAttachment(v, restart))
+		attachment := i.declareAttachment(v, restart)
+		i.attachments, config.DependsOn = append(i.attachments, attachment), append(config.DependsOn, attachment)
 	}
 	i.replaceWith(&config.Lifecycle, restart)
 	i.state = i.core.declare("State", config)

@@ -93,13 +93,17 @@ func TestInstanceAddressesNeverChange(t *testing.T) {
 		aws_volume_attachment.web_Attachment-data_6762BF7D
 		data.aws_ssm_parameter.web_Image_1C816DA8
 		data.aws_subnet.web_Subnet_E54E18AD
+		data.aws_subnets.web_DefaultSubnets_8E2A61F3
+		data.aws_subnets.web_GivenSubnet_874D5154
 		terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect
+		terraform_data.web_IOPSAsGP3_8D55D6AE
 		terraform_data.web_ImageSource_66049B04
 		terraform_data.web_Policies_08AB527C
 		terraform_data.web_PublicIP_7615EF7A
 		terraform_data.web_Restart_B79F1161
 		terraform_data.web_UserData_065B5B9D
 		terraform_data.web_deploy_Protected_false_alone_before_replacing_it
+		terraform_data.web_stays_in_its_region
 	`)
 	if got = slices.Compact(got); !slices.Equal(got, want) {
 		t.Errorf("the addresses are\n%s", strings.Join(got, "\n"))

@@ -299,15 +299,17 @@ func (i *BurstableInstance) lookUpSubnet() {
 	if len(i.spec.volumes) == 0 || n.subnet == "" || n.zone != "" {
 		return
 	}
-	id := func() any { return n.subnet }
-	if tf.HasToken(n.subnet) {
-		// It may be empty, for a default subnet, and the lookup must find something all the same.
-		defaults := i.core.lookUp("DefaultSubnets", "aws_subnets", func() tf.Block {
-			return tf.Block{"filter": tf.Block{"name": "default-for-az", "values": []string{"true"}}}
+	// A token may be empty, and the provider may be in another region. A lookup of one subnet must find one all the same.
+	matching := func(id, name string, value any) *tf.DataSource {
+		return i.core.lookUp(id, "aws_subnets", func() tf.Block {
+			return tf.Block{"filter": tf.Block{"name": name, "values": []any{value}}}
 		})
-		id = func() any { return tf.Exprf("concat(compact([%s]), %s)[0]", n.subnet, defaults.Attr("ids")) }
 	}
-	i.subnet = i.core.lookUp("Subnet", "aws_subnet", func() tf.Block { return tf.Block{"id": id()} })
+	i.givenSubnet = matching("GivenSubnet", "subnet-id", tf.Exprf(`coalesce(%s, "none")`, n.subnet))
+	defaults := matching("DefaultSubnets", "default-for-az", "true")
+	i.subnet = i.core.lookUp("Subnet", "aws_subnet", func() tf.Block {
+		return tf.Block{"id": tf.Exprf("concat(%s, %s)[0]", i.givenSubnet.Attr("ids"), defaults.Attr("ids"))}
+	})
 }
 
 func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource) *tf.Resource {
@@ -326,8 +328,8 @@ func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource
 	}
 	sameZone := tf.Later(func() tf.Expr {
 		if i.subnet != nil {
-			return tf.Exprf(`%s == null || %[1]s == "" || %s == %s`,
-				i.spec.network.subnet, i.subnet.Attr("availability_zone"), i.volumes[v.name].Attr("availability_zone"))
+			return tf.Exprf("length(%s) == 0 || %s == %s",
+				i.givenSubnet.Attr("ids"), i.subnet.Attr("availability_zone"), i.volumes[v.name].Attr("availability_zone"))
 		}
 		return tf.Exprf("%s.volumes[%s].zone == %[1]s.zone", restart.Attr("input"), v.name)
 	})

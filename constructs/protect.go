@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
@@ -45,24 +44,23 @@ const (
 )
 
 // addLocks comes after the moves, which the keys follow.
-func (s *stackState) addLocks(blocks *tf.Blocks) {
-	protected, movedFrom := map[string]bool{}, sourcesOf(blocks.Moved)
-	add := func(resource cdktf.TerraformResource, address string, on bool) {
-		protected[address] = protected[address] || on
-		movedFrom[address] = cmp.Or(tf.MovedFrom(resource), movedFrom[address])
-	}
+func (s *stackState) addLocks(blocks *tf.Blocks, movedFrom map[string]string) {
+	protected := map[string]bool{}
+	add := func(address string, on bool) { protected[address] = protected[address] || on }
 	for _, p := range s.protections {
-		add(p.resource, *p.resource.TerraformResourceType()+"."+*p.resource.FriendlyUniqueId(), p.on)
+		address := *p.resource.TerraformResourceType() + "." + *p.resource.FriendlyUniqueId()
+		movedFrom[address] = cmp.Or(tf.MovedFrom(p.resource), movedFrom[address])
+		add(address, p.on)
 	}
 	for _, i := range s.instances {
-		add(i.core.main, i.core.main.Address(), i.spec.protected)
+		add(i.core.main.Address(), i.spec.protected)
 		for _, volume := range i.volumes {
-			add(volume, volume.Address(), i.spec.protected)
+			add(volume.Address(), i.spec.protected)
 		}
 		i.addMachineLock(blocks, chainTo(i.core.main.Address(), movedFrom))
 	}
 
-	lock := tf.Lock{PreventDestroy: true}
+	var keys []string
 	for _, address := range sortedKeys(protected) {
 		chain := chainTo(address, movedFrom)
 		for i, from := range chain[1:] {
@@ -71,12 +69,16 @@ func (s *stackState) addLocks(blocks *tf.Blocks) {
 			}
 		}
 		if protected[address] {
-			lock.Keys = append(lock.Keys, address)
+			keys = append(keys, address)
 		} else {
 			blocks.Moved[tf.WithKey(stackLock, address)] = tf.WithKey(released, address)
 		}
 	}
-	blocks.Locks[stackLock] = lock
+	blocks.Plain[stackLock] = lockWith(keys, true)
+}
+
+func lockWith(keys []string, preventDestroy bool) tf.Block {
+	return tf.Block{"for_each": tf.Exprf("toset(%s)", keys), "lifecycle": tf.Block{"prevent_destroy": preventDestroy}}
 }
 
 // addMachineLock refuses a replacement in the deploy that switches Protected off. Terraform would detach the disks
@@ -85,21 +87,14 @@ func (s *stackState) addLocks(blocks *tf.Blocks) {
 // While the machine is protected, this lock has a key that follows all that would replace it, and refuses nothing.
 // Afterwards it refuses to drop any key but the one that fits the props.
 func (i *BurstableInstance) addMachineLock(blocks *tf.Blocks, addresses []string) {
-	lockOf := func(machine string) string {
-		return "terraform_data." + strings.TrimPrefix(machine, "aws_instance.") + machineLockSuffix
-	}
-	lock, key := lockOf(i.core.main.Address()), i.spec.replacementKey()
+	lock, key := companion(addresses[0], machineLockSuffix), i.spec.replacementKey()
 	if i.spec.protected {
-		blocks.Locks[lock] = tf.Lock{Keys: []string{key}}
+		blocks.Plain[lock] = lockWith([]string{key}, false)
 	} else {
-		blocks.Locks[lock] = tf.Lock{PreventDestroy: true}
-		blocks.Moved[tf.WithKey(lock, key)] = tf.WithKey(released, i.core.main.Address()+" "+key)
+		blocks.Plain[lock] = lockWith(nil, true)
+		blocks.Moved[tf.WithKey(lock, key)] = tf.WithKey(released, addresses[0]+" "+key)
 	}
-	for at, from := range addresses[1:] {
-		if tf.IsIdentifier(strings.TrimPrefix(from, "aws_instance.")) {
-			blocks.Moved[lockOf(from)] = lockOf(addresses[at])
-		}
-	}
+	moveCompanion(blocks, addresses, machineLockSuffix)
 }
 
 // replacementKey changes with each literal that replaces the machine. A moved block can name no other kind of key.
@@ -112,7 +107,7 @@ func (s instanceSpec) replacementKey() string {
 		causes = append(causes, s.network.publicIP)
 	}
 	if data := s.userData.text + s.userData.encoded; data != "" && s.userData.replaces {
-		causes = append(causes, data)
+		causes = append(causes, data, s.userData.gzip)
 	}
 	return fmt.Sprintf("%.4x", sha256.Sum256([]byte(tf.WithoutTokens(fmt.Sprintln(causes...), "token"))))
 }

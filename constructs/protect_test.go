@@ -76,6 +76,7 @@ func TestProtectionFollowsAVolumeThatIsMovedByHand(t *testing.T) {
 	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
 		props := &instanceProps{InstanceType: "t3.micro", Protected: true}
 		everyInstanceChild(props, "arn:aws:iam::aws:policy/X")
+		props.Role = nil
 		constructs.NewBurstableInstance(stack, "web", props).Resources()["Volume-data"].MoveFromId(new(old))
 	}).Want(fmt.Sprintf(`[{"from": %q, "to": %q}, {"from": %q, "to": %q}]`,
 		stackLock+`["`+old+`"]`, stackLock+`["`+now+`"]`, old, now), "moved")

@@ -11,10 +11,12 @@ import (
 )
 
 // ID returns the key's id, which is the SSH user name for CodeCommit.
-func (k *ManagedSSHKey) ID() *string { return k.core.main.Ref("ssh_public_key_id") }
+func (k *ManagedSSHKey) ID() *string { return k.core.stack.use(k.core.main).Ref("ssh_public_key_id") }
 
 // FingerprintMD5 returns the fingerprint that IAM shows: the key's MD5 digest, in hex with colons.
-func (k *ManagedSSHKey) FingerprintMD5() *string { return k.core.main.Ref("fingerprint") }
+func (k *ManagedSSHKey) FingerprintMD5() *string {
+	return k.core.stack.use(k.core.main).Ref("fingerprint")
+}
 
 // FingerprintSHA256 returns the fingerprint that ssh-keygen -l prints, with its "SHA256:". It is plain text.
 // Terraform cannot compute it, so asking for it is a problem if PublicKey is a token.
@@ -53,4 +55,4 @@ func (k *ManagedSSHKey) SSHConfig(identityFile string) *string {
 }
 
 // Resource returns the aws_iam_user_ssh_key, for overrides and for other resources to depend on.
-func (k *ManagedSSHKey) Resource() cdktf.TerraformResource { return k.core.main }
+func (k *ManagedSSHKey) Resource() cdktf.TerraformResource { return k.core.stack.use(k.core.main) }

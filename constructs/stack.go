@@ -18,6 +18,8 @@ type stackState struct {
 	imports      *tf.Resource      // nil until a construct imports
 	furtherMoves map[string]string // the new address by the old one
 	overridden   []overriddenResource
+	formerIDs    map[*tf.Resource]string // the child ids that the first release gave, where they differ
+	mayHaveUsers bool                    // the program has asked for an output or a resource of a machine or a key
 
 	providers    []*AWSProvider
 	bindingsTags map[cdktf.TerraformProvider]map[string]string // the default tags of providers that are not ours
@@ -41,15 +43,18 @@ type ownedResource struct {
 func (s *stackState) finish(judge bool) *tf.Blocks {
 	blocks := &tf.Blocks{
 		Locals: map[string]any{}, Moved: map[string]string{}, Imported: map[string]string{},
-		Forgotten: map[string]bool{}, Locks: map[string]tf.Lock{},
+		Forgotten: map[string]bool{}, Plain: map[string]tf.Block{},
 	}
 	owners := s.checkAddresses()
 	s.addCertificateLocals(blocks)
 	s.addSSHKeyLocals(blocks)
 	s.takeOver(blocks, owners)
 	s.handOverRecords(blocks)
-	s.addImportsLocal(blocks)
-	s.addLocks(blocks)
+	movedFrom := s.sources(blocks)
+	s.addImportsLocal(blocks, movedFrom)
+	s.addLocks(blocks, movedFrom)
+	s.rememberPlaces(blocks, movedFrom)
+	s.guardLaunches(blocks)
 	if judge {
 		s.checkProviders()
 		s.checkCertificates()
@@ -62,6 +67,7 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 // validate is called by cdktf before it writes the stack, when it has wired the stacks together and run every aspect.
 func (s *stackState) validate() (messages []string) {
 	clear(s.bindingsTags) // an aspect may have changed them
+	s.adaptToUsers()
 	s.findFurtherMoves()
 	s.finish(true)
 	messages = s.runGuard()
@@ -84,6 +90,7 @@ func stackOf(scope base.IConstruct) *stackState {
 			s.app, s.report.seen = s.Node.Root().Node(), map[Problem]bool{}
 			s.zones, s.recordSets = map[string]*sharedZone{}, map[string]*recordSet{}
 			s.bindingsTags = map[cdktf.TerraformProvider]map[string]string{}
+			s.formerIDs = map[*tf.Resource]string{}
 			s.guards = stackGuards{map[string]placedGuard{}, map[guardedPath]bool{}, map[string]base.Node{}}
 			stacks[s.Node], stacks[s.app] = []*stackState{s}, append(stacks[s.app], s)
 			s.Emit("@steady", func() *tf.Blocks { return s.finish(false) })

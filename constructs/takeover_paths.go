@@ -1,6 +1,8 @@
 package constructs
 
 import (
+	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,6 +58,32 @@ func (s *stackState) addressAt(path []string, child child) string {
 	return child.resource.Type() + "." + s.LogicalID(s.Construct, append(slices.Clone(path), child.id)...)
 }
 
+// otherAddresses yields each child with wherever else it may be: under another path, or its former id, or both.
+func (c *core) otherAddresses() iter.Seq2[*tf.Resource, string] {
+	return func(yield func(*tf.Resource, string) bool) {
+		s, paths := c.stack, c.otherPaths()
+		for _, now := range c.children {
+			var addresses []string
+			for _, path := range paths {
+				addresses = append(addresses, s.addressAt(path, now))
+			}
+			if id := s.formerIDs[now.resource]; id != "" {
+				addresses = append(addresses, now.resource.Type()+"."+s.LogicalID(c.self, id))
+				for _, path := range append(slices.Clone(paths), c.renamedPath()) {
+					if path != nil {
+						addresses = append(addresses, s.addressAt(path, child{id, now.resource}))
+					}
+				}
+			}
+			for _, address := range addresses {
+				if !yield(now.resource, address) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // findFurtherMoves moves each child from wherever else it may be, since a move from an address that is not in the
 // state does nothing. Terraform takes only one move to an address, so they form a chain.
 //
@@ -66,30 +94,31 @@ func (s *stackState) findFurtherMoves() {
 	var sources map[string]string
 	moves := map[string]string{}
 	for _, c := range s.constructs {
-		for _, path := range c.otherPaths() {
+		for resource, from := range c.otherAddresses() {
 			// cdktf reports a stack that it cannot read when it writes it.
 			if taken == nil && recovered(func() { taken, sources = s.Addresses() }) != nil {
 				return
 			}
-			for _, child := range c.children {
-				from, chain := s.addressAt(path, child), chainTo(child.resource.Address(), sources)
-				_, valid := tf.TypeOf(from)
-				if first := chain[len(chain)-1]; valid && !taken[from] && first == tf.WithoutKeys(first) {
-					moves[from], sources[first], taken[from] = first, from, true
-				}
+			chain := chainTo(resource.Address(), sources)
+			_, valid := tf.TypeOf(from)
+			if first := chain[len(chain)-1]; valid && !taken[from] && first == tf.WithoutKeys(first) {
+				moves[from], sources[first], taken[from] = first, from, true
 			}
 		}
 	}
 	s.furtherMoves = moves
 }
 
-// sourcesOf returns the old address by the new one.
-func sourcesOf(moved map[string]string) map[string]string {
-	sources := map[string]string{}
-	for from, to := range moved {
-		sources[to] = from
+// sources returns the old address by the new one, for our moves and for those by MoveFromId that concern us.
+func (s *stackState) sources(blocks *tf.Blocks) map[string]string {
+	movedFrom := map[string]string{}
+	for from, to := range blocks.Moved {
+		movedFrom[to] = from
 	}
-	return sources
+	for _, r := range s.resources {
+		movedFrom[r.Address()] = cmp.Or(tf.MovedFrom(r.Resource), movedFrom[r.Address()])
+	}
+	return movedFrom
 }
 
 // chainTo returns an address, and then each from which it is moved, from the latest to the earliest.

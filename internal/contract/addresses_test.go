@@ -56,6 +56,18 @@ var addresses = [][2]string{
 	{"data.aws_subnet.web_Subnet_E54E18AD", "data.aws_subnet.app_web_Subnet_5D5E462D"},
 	{"terraform_data.nat_Architecture_A97E4690", "terraform_data.app_nat_Architecture_D79BDCC0"},
 	{"data.aws_subnets.web_DefaultSubnets_8E2A61F3", "data.aws_subnets.app_web_DefaultSubnets_4195A0F5"},
+	{"aws_iam_role_policy_attachment.web_PolicyARN-87437452_EE8A62CD", "aws_iam_role_policy_attachment.app_web_PolicyARN-87437452_B86B0B42"},
+	{"terraform_data.web_GzippedUserData_0FF189FB", "terraform_data.app_web_GzippedUserData_2A4824BD"},
+	{"terraform_data.web_IOPSAsGP3_8D55D6AE", "terraform_data.app_web_IOPSAsGP3_112ACEDC"},
+	{"data.aws_ami_ids.nat_UnfitImage_EC8DC901", "data.aws_ami_ids.app_nat_UnfitImage_F67FB02D"},
+	{"terraform_data.web_stays_in_its_region", "terraform_data.app_web_930F666E_stays_in_its_region"},
+	{"terraform_data.nat_stays_in_its_region", "terraform_data.app_nat_F79E7643_stays_in_its_region"},
+	{"terraform_data.web_launched_with", "terraform_data.app_web_930F666E_launched_with"},
+	{"terraform_data.nat_launched_at", "terraform_data.app_nat_F79E7643_launched_at"},
+	{"terraform_data.nat_private_ip_since", "terraform_data.app_nat_F79E7643_private_ip_since"},
+	{"data.aws_subnets.web_GivenSubnet_874D5154", "data.aws_subnets.app_web_GivenSubnet_B7C4642B"},
+	{"terraform_data.site_stays_in_its_region_and_zones", "terraform_data.app_site_C2002EA7_stays_in_its_region_and_zones"},
+	{"terraform_data.vpn_Exportable_C3EB81A2_stays_in_its_region_and_zones", "terraform_data.app_vpn_Exportable_1CA54751_stays_in_its_region_and_zones"},
 	{"aws_iam_user_ssh_key.key", "aws_iam_user_ssh_key.app_key_6254F9A4"},
 	{"terraform_data.steady_imported", "terraform_data.steady_imported"},
 	{"aws_iam_user.user", "aws_iam_user.app_user_884D6A56"},
@@ -76,19 +88,21 @@ func declareAll(scope constructs.Construct) {
 	constructs.NewValidatedCertificate(scope, "vpn", &constructs.ValidatedCertificateProps{
 		DomainName: "vpn.example.com", Zones: zones[:1], Exportable: true, Account: "staging", SkipWait: true,
 	})
-	constructs.NewBurstableInstance(scope, "web", &constructs.BurstableInstanceProps{
+	web := constructs.NewBurstableInstance(scope, "web", &constructs.BurstableInstanceProps{
 		InstanceType: "t4g.nano", SubnetID: *user.Ref("id"), CreditAlarm: &constructs.CreditAlarm{},
 		PublicIP: constructs.PublicIPOn, State: constructs.InstanceRunning,
-		UserData: *user.Ref("name"), ReplaceOnUserDataChange: true,
+		UserData: *user.Ref("name"), ReplaceOnUserDataChange: true, GzipUserData: true,
 		DataVolumes: map[string]constructs.DataVolume{"data": {Device: "/dev/sdf", SizeGiB: 1}},
 		Role: &constructs.InstanceRole{
-			PolicyARNs:     map[string]string{"s3": "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"},
+			PolicyARNs:     map[string]string{"s3": *user.Ref("arn"), "literal": "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"},
 			InlinePolicies: map[string]string{"own": "{}"},
 		},
-	}).PublicIP()
-	constructs.NewBurstableInstance(scope, "nat", &constructs.BurstableInstanceProps{
-		InstanceType: "t4g.nano", AMI: "ami-0123456789abcdef0", ElasticIP: true,
 	})
+	web.PublicIP()
+	web.Resource().AddOverride(new("lifecycle.create_before_destroy"), true)
+	constructs.NewBurstableInstance(scope, "nat", &constructs.BurstableInstanceProps{
+		InstanceType: "t4g.nano", AMI: "ami-0123456789abcdef0", ElasticIP: true, PrivateIP: "10.0.1.20",
+	}).Resource().AddOverride(new("lifecycle.create_before_destroy"), true)
 	constructs.NewManagedSSHKey(scope, "key", &constructs.ManagedSSHKeyProps{
 		UserName: "jane", PublicKey: fixtures.PublicKey(1), ImportID: "APKAEIBAERJR2EXAMPLE", Status: "Active", Encoding: "SSH",
 	})

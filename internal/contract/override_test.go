@@ -55,19 +55,34 @@ func TestOverrideLogicalIdWorksOnEveryChild(t *testing.T) {
 	}
 }
 
+// wantMoves checks the moves of what is in AWS, each as its old address and its new one.
+func wantMoves(t *testing.T, want string, r *synthtest.Result) {
+	t.Helper()
+	var got []string
+	moves, _ := r.Get("moved").([]any)
+	for _, move := range moves {
+		if m := move.(map[string]any); strings.HasPrefix(m["from"].(string), "aws_") {
+			got = append(got, fmt.Sprint(m["from"], " ", m["to"]))
+		}
+	}
+	if strings.Join(got, ", ") != want {
+		t.Errorf("the moves are %q, want %s", got, want)
+	}
+}
+
 // The first release ignored these overrides, so a stack that calls them has the default addresses in its state.
 func TestAnOverrideThatWasIgnoredMovesTheResource(t *testing.T) {
 	const site, legacy, old = "aws_acm_certificate.site", "aws_acm_certificate.legacy", "aws_acm_certificate.old"
-	move := func(from, to string) string { return fmt.Sprintf(`{"from": %q, "to": %q}`, from, to) }
+	move := func(from, to string) string { return from + " " + to }
 	for name, test := range map[string]struct{ movedFrom, name, want string }{
-		"from its default address":            {"", "legacy", "[" + move(site, legacy) + "]"},
-		"after a take-over":                   {old, "legacy", "[" + move(old, site) + "," + move(site, legacy) + "]"},
-		"back to where it was taken from":     {legacy, "legacy", "[" + move(site, legacy) + "]"},
-		"once, if MovedFrom says the same":    {site, "legacy", "[" + move(site, legacy) + "]"},
-		"nowhere, if the name stays the same": {"", "site", "null"},
+		"from its default address":            {"", "legacy", move(site, legacy)},
+		"after a take-over":                   {old, "legacy", move(old, site) + ", " + move(site, legacy)},
+		"back to where it was taken from":     {legacy, "legacy", move(site, legacy)},
+		"once, if MovedFrom says the same":    {site, "legacy", move(site, legacy)},
+		"nowhere, if the name stays the same": {"", "site", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+			wantMoves(t, test.want, synthtest.Stack(t, func(stack cdktf.TerraformStack) {
 				props := &constructs.ValidatedCertificateProps{
 					DomainName: "example.org", Zones: []constructs.HostedZone{{Name: "example.org", External: true}},
 				}
@@ -75,7 +90,7 @@ func TestAnOverrideThatWasIgnoredMovesTheResource(t *testing.T) {
 					props.MovedFrom = &constructs.CertificateAddresses{Certificate: test.movedFrom}
 				}
 				constructs.NewValidatedCertificate(stack, "site", props).Resource().OverrideLogicalId(&test.name)
-			}).Want(test.want, "moved")
+			}))
 		})
 	}
 
@@ -107,12 +122,12 @@ func TestOverridesThatWereIgnoredAndCannotSimplyMove(t *testing.T) {
 		site.MoveFromId(new("aws_acm_certificate.old"))
 	}).WantProblem("OverrideLogicalId", "use the construct's MovedFrom")
 
-	synthtest.Stack(t, func(stack cdktf.TerraformStack) {
+	wantMoves(t, "aws_acm_certificate.worked aws_acm_certificate.ignored", synthtest.Stack(t, func(stack cdktf.TerraformStack) {
 		site := add(stack, "site", false)
 		site.Resource().OverrideLogicalId(new("worked"))
 		site.Records()
 		site.Resource().OverrideLogicalId(new("ignored"))
-	}).Want(`[{"from": "aws_acm_certificate.worked", "to": "aws_acm_certificate.ignored"}]`, "moved")
+	}))
 }
 
 func TestSetLifecycleTakesThePlaceOfOurs(t *testing.T) {

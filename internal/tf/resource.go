@@ -71,6 +71,8 @@ type Resource struct {
 	cdktf.TerraformResource
 	// OnOverride, if set, is called by OverrideLogicalId.
 	OnOverride func()
+	// MovesAway is set by MoveTo and MoveToId, after which cdktf leaves the resource out of the stack.
+	MovesAway bool
 
 	config    Config
 	name      name
@@ -116,6 +118,26 @@ func (r *Resource) writeConditions() {
 func (r *Resource) Require(holds Expr, message any) {
 	r.config.Lifecycle.Require(holds, message)
 	r.writeConditions()
+}
+
+// WaitFor adds to the resource's depends_on. Like [Resource.Address], it is for the synth.
+func (r *Resource) WaitFor(other *Resource) {
+	r.SetDependsOn(new(append(r.dependencies(), new(other.Address()))))
+}
+
+// StopWaitingFor takes resources out of the resource's depends_on. It is for the synth too.
+func (r *Resource) StopWaitingFor(others ...*Resource) {
+	r.SetDependsOn(new(slices.DeleteFunc(r.dependencies(), func(dependency *string) bool {
+		address := strings.Trim(r.name.stack.Resolve(*dependency), "${}")
+		return slices.ContainsFunc(others, func(other *Resource) bool { return other.Address() == address })
+	})))
+}
+
+func (r *Resource) dependencies() []*string {
+	if all := r.DependsOn(); all != nil {
+		return *all
+	}
+	return []*string{}
 }
 
 func (c Config) native() *cdktf.TerraformResourceConfig {
@@ -199,6 +221,18 @@ func (r *Resource) HasOverride(argument string) bool {
 func (r *Resource) MoveFromId(id *string) {
 	r.TerraformResource.MoveFromId(id)
 	r.movedFrom = *id
+}
+
+// MoveTo is cdktf's, and sets MovesAway.
+func (r *Resource) MoveTo(target *string, index any) {
+	r.TerraformResource.MoveTo(target, index)
+	r.MovesAway = true
+}
+
+// MoveToId is cdktf's, and sets MovesAway.
+func (r *Resource) MoveToId(id *string) {
+	r.TerraformResource.MoveToId(id)
+	r.MovesAway = true
 }
 
 // Attr returns an expression for an attribute, for use in the same stack. It calls [Resource.Address].

@@ -16,18 +16,10 @@ type Blocks struct {
 	Imported map[string]string // id by address
 	// Forgotten holds the addresses to drop from state without destroying anything.
 	Forgotten map[string]bool
-	Locks     map[string]Lock // by address
+	// Plain holds resources and data sources by address. They are no constructs, and so cost no call across the
+	// jsii bridge.
+	Plain map[string]Block
 }
-
-// Lock is a terraform_data that has nothing but keys. As part of [Blocks] it costs no call across the jsii bridge.
-type Lock struct {
-	Keys           []string
-	PreventDestroy bool
-}
-
-const lockPrefix = "terraform_data."
-
-func (l Lock) forEach() Expr { return Exprf("toset(%s)", l.Keys) }
 
 // TopLevel is the element that emits a stack's [Blocks]. cdktf's own moves allow one a resource and run
 // terraform during the synth, and it has no removed blocks.
@@ -66,14 +58,16 @@ func (t *TopLevel) ToTerraform() any {
 		removed = append(removed, map[string]any{"from": from, "lifecycle": map[string]any{"destroy": false}})
 	}
 	out.Set("removed", removed)
-	locks := map[string]any{}
-	for address, lock := range b.Locks {
-		locks[strings.TrimPrefix(address, lockPrefix)] = map[string]any{
-			"for_each": lock.forEach().JSON(), "lifecycle": map[string]any{"prevent_destroy": lock.PreventDestroy},
+	for address, body := range b.Plain {
+		at := map[string]any(out)
+		labels := labelsOf(address)
+		for _, label := range labels[:2] {
+			if at[label] == nil {
+				at[label] = map[string]any{}
+			}
+			at = dig(at[label])
 		}
-	}
-	if len(locks) > 0 {
-		out["resource"] = map[string]any{"terraform_data": locks}
+		at[labels[2]] = body.JSON()
 	}
 	return map[string]any(out)
 }
@@ -94,10 +88,36 @@ func (t *TopLevel) ToHclTerraform() any {
 	for from := range b.Forgotten {
 		add("removed {\nfrom = %s\nlifecycle {\ndestroy = false\n}\n}", from)
 	}
-	for address, lock := range b.Locks {
-		add("resource \"terraform_data\" %q {\nfor_each = %s\nlifecycle {\nprevent_destroy = %t\n}\n}",
-			strings.TrimPrefix(address, lockPrefix), lock.forEach(), lock.PreventDestroy)
+	for address, body := range b.Plain {
+		labels := labelsOf(address)
+		add("%s %q %q %s", labels[0], labels[1], labels[2], body.code())
 	}
 	out.Set("locals", locals)
 	return map[string]any(out)
+}
+
+// labelsOf returns "resource" or "data", and then the type and the name in an address.
+func labelsOf(address string) []string {
+	if !strings.HasPrefix(address, "data.") {
+		address = "resource." + address
+	}
+	return strings.SplitN(address, ".", 3)
+}
+
+// code returns the block in Terraform's native syntax, with its braces.
+func (b Block) code() string {
+	lines := []string{"{"}
+	for _, name := range slices.Sorted(maps.Keys(b)) {
+		switch v := b[name].(type) {
+		case Block:
+			lines = append(lines, name+" "+v.code())
+		case []Block:
+			for _, block := range v {
+				lines = append(lines, name+" "+block.code())
+			}
+		default:
+			lines = append(lines, name+" = "+string(ExprOf(v)))
+		}
+	}
+	return strings.Join(append(lines, "}"), "\n")
 }

@@ -55,7 +55,7 @@ func TestCoreRecordsThatTwoStacksWriteAreHandedOverByAnEdit(t *testing.T) {
 func TestACertificateOfAnotherAccountNeverChangesALiveRecord(t *testing.T) {
 	t.Parallel()
 	// The first address gives a shared record its value, so that of the added certificate is the first.
-	for name, ids := range map[string][]string{"declared first": {"added", "live"}, "declared last": {"live", "added"}} {
+	for name, ids := range map[string][]string{"declared first": {"added", "live"}, "declared last": {"live", "added"}, "in a variable": {"live", "variable"}} {
 		t.Run(name, func(t *testing.T) {
 			s := scenario.New(t)
 			zones := zoneList{existingZone(t, s, s.Clients, "example.com")}
@@ -67,9 +67,17 @@ func TestACertificateOfAnotherAccountNeverChangesALiveRecord(t *testing.T) {
 					})
 					for _, id := range ids {
 						if id == "live" {
-							addCertificate(stack, id, zones, "example.com")
+							domain := "example.com"
+							if ids[1] == "variable" {
+								domain = knownAtPlan(stack, "live_name", domain)
+							}
+							addCertificate(stack, id, zones, domain)
 						} else if added {
-							constructs.NewValidatedCertificate(stack, id, &certProps{DomainName: "example.com", Zones: zones, Provider: other, Account: account})
+							props := &certProps{DomainName: "example.com", Zones: zones, Provider: other, Account: account}
+							if id == "variable" {
+								props.DomainName = knownAtPlan(stack, "added_name", props.DomainName)
+							}
+							constructs.NewValidatedCertificate(stack, "added", props)
 						}
 					}
 				})

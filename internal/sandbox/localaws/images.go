@@ -99,6 +99,9 @@ func writeMotoImages(file string) error {
 			"root_device_type": "ebs", "root_device_name": img.rootDevice,
 			"creation_date": img.created().Format("2006-01-02T15:04:05.000Z"),
 		}
+		if img.owner == amazonOwner || img.owner == windowsOwner {
+			entry["owner_alias"] = "amazon"
+		}
 		if img.owner == windowsOwner {
 			entry["platform"] = "windows"
 		}

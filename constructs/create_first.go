@@ -1,0 +1,106 @@
+package constructs
+
+import (
+	"github.com/steady/steady/internal/rules"
+	"github.com/steady/steady/internal/tf"
+)
+
+// use returns a resource that the program asks for, and may therefore depend on.
+func (s *stackState) use(r *tf.Resource) *tf.Resource {
+	s.mayHaveUsers = true
+	return r
+}
+
+// adaptToUsers finds the resources with create_before_destroy that depend on a machine or a key. Terraform passes that
+// setting on to all that they depend on, even where that says false. Reading the stack is slow, so it is done only
+// if something has been asked for.
+func (s *stackState) adaptToUsers() {
+	var users map[string]string
+	// cdktf reports a stack that it cannot read when it writes it.
+	read := func() bool { return recovered(func() { users = rules.CreatedFirstBy(s.JSON()) }) == nil }
+	if !s.mayHaveUsers || !read() {
+		return
+	}
+	freed := false
+	for _, i := range s.instances {
+		if ip := i.spec.network.privateIP; ip != "" && users[i.core.main.Address()] != "" && !s.mayTurnUnknown(ip) {
+			i.plainPrivateIP, freed = true, true
+		}
+	}
+	if freed && !read() {
+		return
+	}
+	for _, i := range s.instances {
+		if i.createdFirstBy == "" {
+			i.adaptToUsers(users)
+		}
+	}
+	for _, k := range s.sshKeys {
+		if user := users[k.core.main.Address()]; user != "" {
+			k.core.warn("Encoding", "cannot be changed while %s has create_before_destroy, which Terraform passes on "+
+				"to the key: IAM would refuse the upload as a duplicate. Take that setting off first", user)
+		}
+	}
+}
+
+// adaptToUsers keeps the setting from the attachments. Made first, that of a volume fails, as the volume is in use,
+// and that of a policy is undone when the old one goes.
+func (i *BurstableInstance) adaptToUsers(users map[string]string) {
+	if i.createdFirstBy = users[i.core.main.Address()]; i.createdFirstBy != "" {
+		i.core.main.StopWaitingFor(i.policies...)
+	}
+	if i.state != nil && users[i.state.Address()] != "" {
+		i.state.StopWaitingFor(i.attachments...)
+		for _, attachment := range i.attachments {
+			attachment.WaitFor(i.state) // a machine that is starting takes no volume
+		}
+	}
+}
+
+// guardLaunches adds what a machine needs if its successor is launched while it still stands.
+func (s *stackState) guardLaunches(blocks *tf.Blocks) {
+	for _, i := range s.instances {
+		if i.createdFirstBy == "" {
+			continue
+		}
+		if len(i.causes) > 0 {
+			i.guardFailedLaunch(blocks)
+		}
+		if i.spec.network.privateIP != "" {
+			i.guardPrivateIP(blocks)
+		}
+	}
+}
+
+// guardFailedLaunch keeps an edit from being forgotten. A remembered value is updated before the launch, so after a
+// launch that failed, nothing would ask for the new machine again.
+func (i *BurstableInstance) guardFailedLaunch(blocks *tf.Blocks) {
+	machine := i.core.main
+	ids, values := []tf.Expr{tf.Expr(machine.Address() + "[*].id")}, []tf.Expr{}
+	for _, cause := range i.causes {
+		ids, values = append(ids, cause.Attr("id")), append(values, cause.Attr("input"))
+	}
+	lifecycle := keeping(tf.Exprf("self.input == %s", values), "An edit replaces this machine, but the deploy that "+
+		"made it failed. To finish it, run this in the stack's folder: terraform apply -replace="+machine.Address())
+	lifecycle["create_before_destroy"] = true // or it would be gone before the launch
+	blocks.Plain[companion(machine.Address(), "_launched_with")] = tf.Block{
+		"triggers_replace": ids, "input": values, "lifecycle": lifecycle,
+	}
+}
+
+// guardPrivateIP refuses a replacement under the same private address. A plan can tell a replacement only by what it
+// triggers, so of two resources that hold the time of their plan, one is replaced with the machine.
+func (i *BurstableInstance) guardPrivateIP(blocks *tf.Blocks) {
+	machine, n, standIn := i.core.main.Address(), i.spec.network, i.core.stack.standIn
+	address, launch := companion(machine, "_private_ip_since"), companion(machine, "_launched_at")
+	const now = tf.Expr("plantimestamp()")
+	blocks.Plain[address] = tf.Block{
+		"triggers_replace": []string{standIn(n.privateIP), standIn(n.subnet)}, "input": now,
+		"depends_on": []tf.Keyword{tf.Keyword(machine)}, "lifecycle": tf.Block{"ignore_changes": []tf.Keyword{"input"}},
+	}
+	lifecycle := keeping(tf.Exprf("self.input == %s.input", tf.Expr(address)), "This edit replaces the machine. "+
+		i.createdFirstBy+" has create_before_destroy, so the new one would be launched while the old one has its "+
+		"PrivateIP. Take that setting off in a deploy of its own, or choose another PrivateIP.")
+	lifecycle["replace_triggered_by"] = []tf.Keyword{tf.Keyword(machine + ".id"), tf.Keyword(address + ".id")}
+	blocks.Plain[launch] = tf.Block{"input": now, "lifecycle": lifecycle}
+}

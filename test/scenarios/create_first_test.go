@@ -1,0 +1,127 @@
+package scenarios
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/constructs"
+	"github.com/steady/steady/test/internal/scenario"
+)
+
+func wantFailure(t *testing.T, what, failure, part string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(strings.Fields(failure), " "), part) {
+		t.Fatalf("%s did not end in %q, but in %q", what, part, failure)
+	}
+}
+
+type instanceProps = constructs.BurstableInstanceProps
+
+func addServer(stack cdktf.TerraformStack, system constructs.OperatingSystem, subnet string, edits ...func(*instanceProps)) *constructs.BurstableInstance {
+	props := &instanceProps{
+		InstanceType: "t3.micro", System: system, SubnetID: subnet, Tags: map[string]string{"Name": "web"},
+		State: constructs.InstanceRunning, DataVolumes: map[string]constructs.DataVolume{"data": {Device: "/dev/sdf", SizeGiB: 1}},
+	}
+	for _, edit := range edits {
+		edit(props)
+	}
+	return constructs.NewBurstableInstance(stack, "web", props)
+}
+
+// wantNewServer checks that Debian runs in place of a machine, with its disk.
+func wantNewServer(t *testing.T, s *scenario.Scenario, before machine) {
+	t.Helper()
+	after := machines(t, s)["web"]
+	wantEC2(t, "the new machine", []string{*after.ImageId, after.state, *after.disks["/dev/sdf"].VolumeId},
+		[]string{newestImage(s, debianX86), "running", *before.disks["/dev/sdf"].VolumeId})
+}
+
+func TestCoreAFailedLaunchIsNotForgotten(t *testing.T) {
+	s := scenario.New(t)
+	subnet := *newSubnet(t, s).SubnetId
+	synth := func(system constructs.OperatingSystem) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			addConsumer(stack, "user", addServer(stack, system, subnet).PublicIP())
+		})
+	}
+	synth(constructs.AmazonLinux2023)
+	s.Apply()
+	before := machines(t, s)
+
+	synth(constructs.Debian13)
+	s.Cloud.Fail("ec2", "RunInstances", 1)
+	wantFailure(t, "the launch", s.TryApply(), "the test failed this call")
+	wantReplacedMachines(t, before, machines(t, s))
+	wantFailure(t, "the next plan", s.TryPlan(), "terraform apply -replace=aws_instance.web")
+	s.Apply("-replace=aws_instance.web")
+	s.Settles()
+	wantNewServer(t, s, before["web"])
+}
+
+func TestCoreAUserOfAFixedPrivateIPLetsTheOldMachineGoFirst(t *testing.T) {
+	s := scenario.New(t)
+	subnet := *newSubnet(t, s).SubnetId
+	synth := func(system constructs.OperatingSystem) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			addConsumer(stack, "user", addServer(stack, system, subnet, func(p *instanceProps) { p.PrivateIP = "10.0.1.20" }).PrivateIP())
+		})
+	}
+	synth(constructs.AmazonLinux2023)
+	s.Apply()
+	before := machines(t, s)["web"]
+	synth(constructs.Debian13)
+	s.Apply()
+	s.Settles()
+	wantNewServer(t, s, before)
+	wantEC2(t, "the user's address", s.Attribute("terraform_data.user", "output"), *machines(t, s)["web"].PrivateIpAddress)
+}
+
+func TestACreateFirstUserComesAndGoesInADeployOfItsOwn(t *testing.T) {
+	t.Parallel()
+	for name, comes := range map[string]bool{"comes": true, "goes": false} {
+		t.Run(name, func(t *testing.T) {
+			s := scenario.New(t)
+			zone, subnet := existingZone(t, s, s.Clients, "example.org"), *newSubnet(t, s).SubnetId
+			elasticIP := false
+			synth := func(used bool, system constructs.OperatingSystem, names ...string) {
+				s.Synth(func(stack cdktf.TerraformStack) {
+					addDefaultProvider(stack)
+					address := addServer(stack, system, subnet, func(p *instanceProps) { p.ElasticIP = elasticIP }).PublicIP()
+					arn := addCertificate(stack, "site", zoneList{zone}, names...).ARN()
+					if used {
+						addConsumer(stack, "user", new(*address+" "+*arn))
+					}
+				})
+			}
+			both := []string{"example.org", "www.example.org"}
+			synth(!comes, "", both...)
+			s.Apply()
+			before := machines(t, s)["web"]
+
+			if elasticIP = !comes; elasticIP {
+				synth(true, constructs.Debian13, both...)
+				wantFailure(t, "an Elastic IP and a new machine at once", s.TryApply(), "Cycle")
+				synth(true, "", both...)
+				s.Apply()
+			}
+			synth(comes, "", both[0])
+			wantFailure(t, "dropping a name at once", s.TryApply(), "Cycle")
+			if comes {
+				synth(comes, constructs.Debian13, both...)
+				wantFailure(t, "replacing the machine at once", s.TryApply(), "Cycle")
+			}
+			synth(comes, "", both...)
+			s.Apply()
+			wantEC2(t, "the machine", machines(t, s)["web"].id, before.id)
+			synth(comes, constructs.Debian13, both[0])
+			s.Apply()
+			s.Settles()
+			wantNewServer(t, s, before)
+			wantIssued(t, s, scenario.Region, both[0])
+		})
+	}
+}
