@@ -11,7 +11,7 @@ SCENARIOS := go -C test test -vet=off -count 1 -p 4 -parallel $(PARALLEL) -timeo
 # Without a conda client tools.sh exits with 3. Targets that can do part of their job then go on.
 tools-if-possible = scripts/tools.sh $(1) || [ $$? -eq 3 ]
 
-.PHONY: help tools demo test test-tools test-unit test-scenarios test-matrix lint bench
+.PHONY: help tools demo test test-tools test-unit test-scenarios test-matrix test-edits lint bench
 
 help:
 	@cat help
@@ -42,6 +42,11 @@ test-scenarios: test-tools
 test-matrix: tools
 	@scripts/tools.sh oldest matrix
 	@scripts/matrix.sh $(SCENARIOS) -run '^TestCore' ./scenarios
+
+EDITS ?= .
+test-edits: tools
+	@scripts/tools.sh oldest
+	CI=true STEADY_EDITS='$(EDITS)' $(SCENARIOS) -timeout 3h -run '^TestExplorer$$' ./scenarios
 
 lint:
 	@scripts/tools.sh lint

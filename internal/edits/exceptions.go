@@ -1,0 +1,128 @@
+package edits
+
+// Exception is where Terraform or the provider allows no better than something other than the row.
+type Exception struct {
+	Edit, Reason, Next string
+	// Test is the scenario that shows it. Without one the explorer does, in the cases whose expectation it changes.
+	Test   string
+	expect func(c Case, e *Expectation)
+}
+
+// Exceptions lists them all.
+var Exceptions = []*Exception{
+	&replacedOnUnknown, &lateType, &policyGap, &newAddress, &shrinking, &rootIOPS, &lettingGo,
+	&addressInUse, &duplicateKey,
+	{
+		Edit:   "a launch fails under a `create_before_destroy` user",
+		Reason: "the old machine is kept, but Terraform has used up what asked for a new one, so later plans are refused",
+		Next:   "run the `terraform apply -replace` in the message",
+		Test:   "TestCoreAFailedLaunchIsNotForgotten",
+	}, {
+		Edit: "the first `create_before_destroy` user comes, or the last goes, or `ElasticIP` is switched under one, " +
+			"in a deploy that replaces a certificate or a machine, or detaches a volume",
+		Reason: "the plan can end in `Error: Cycle`: Terraform orders what goes by the state, and what comes by the code",
+		Next:   "make the two edits in two deploys",
+		Test:   "TestACreateFirstUserComesAndGoesInADeployOfItsOwn",
+	}, {
+		Edit:   "a new certificate whose `Region` is unknown at plan",
+		Reason: "the provider plans its own region, and then stops the apply",
+		Next:   "deploy again",
+		Test:   "TestARegionThatIsUnknownAtFirstTakesASecondDeploy",
+	}, {
+		Edit:   "a certificate's name is unknown at plan",
+		Reason: "the plan is refused, since the names are the keys of the records",
+		Next:   "deploy what it comes from first",
+		Test:   "TestNamesThatCannotWorkFailThePlan",
+	}, {
+		Edit:   "`SkipFinalSnapshot` alone, on any type but gp3",
+		Reason: "the provider sends an empty change, which EC2 refuses; the setting is saved all the same",
+		Next:   "deploy again",
+		Test:   "TestAFinalSnapshotMayTakeHoursOrBeSkipped",
+	},
+}
+
+var replacedOnUnknown = Exception{
+	Edit: "any edit that makes the image unknown at plan under `ReplaceOnNewImage`, or the user data under " +
+		"`ReplaceOnUserDataChange`",
+	Reason: "**the machine is replaced**, with its data volumes kept: a plan cannot tell unknown from new",
+	Next:   "deploy what the value waits for first, with `-target`; `Protected` refuses such a plan",
+	expect: func(c Case, e *Expectation) {
+		if c.Wiring == Lookup {
+			e.Effect, e.Loses = Replaces, []Thing{Machine}
+		}
+	},
+}
+
+var lateType = Exception{
+	Edit:   "another architecture, or a data volume that becomes gp3, behind a type that is unknown at plan",
+	Reason: "the provider plans for the old type, and stops the apply with the resource untouched",
+	Next:   "deploy again",
+	expect: func(c Case, e *Expectation) {
+		if c.unknownAtPlan() {
+			if e.Stops = InApply; c.Row.Effect != Refused {
+				e.Next = Again
+			}
+		}
+	},
+}
+
+var policyGap = Exception{
+	Edit:   "renaming a key of `Role.PolicyARNs` whose ARN is a token; putting a token in place of a literal ARN",
+	Reason: "the policy is detached and attached again, since a token cannot be part of an address",
+	Next:   "none",
+	expect: func(c Case, e *Expectation) {
+		if c.Wiring != Literal {
+			e.Effect, e.Loses = max(e.Effect, InPlace), append(e.Loses, Policy)
+		}
+	},
+}
+
+var newAddress = Exception{
+	Edit:   "switching `ElasticIP` off while something uses `PublicIP()`",
+	Reason: "that keeps the old address, since AWS assigns the next one only after the deploy",
+	Next:   "deploy again",
+	expect: func(c Case, e *Expectation) { e.Twice = c.User != Nobody },
+}
+
+var shrinking = Exception{
+	Edit:   "a smaller volume",
+	Reason: "EC2 refuses it in the apply; the volume stays as it is",
+	Next:   "undo the edit",
+	expect: func(_ Case, e *Expectation) { e.Stops = InApply },
+}
+
+var rootIOPS = Exception{
+	Edit:   "a root volume changes its type and keeps its stated `IOPS`",
+	Reason: "the provider sends only what differs, so the volume gets the new type's default",
+	Next:   "deploy again",
+	expect: func(_ Case, e *Expectation) { e.Twice = true },
+}
+
+var lettingGo = Exception{
+	Edit:   "switching `Protected` off together with a harmless edit of a prop that can replace the machine",
+	Reason: "the plan is refused, since the lock knows the props and not the machine",
+	Next:   "switch it off in a deploy of its own",
+	expect: func(_ Case, e *Expectation) { e.Stops, e.Next = AtPlan, ViaFirst },
+}
+
+var addressInUse = Exception{
+	Edit:   "replacing a machine that keeps its `PrivateIP`, under a `create_before_destroy` user of any other output",
+	Reason: "the plan is refused, since the new machine would be launched while the old one has the address",
+	Next:   "take that setting off in a deploy of its own",
+	expect: func(c Case, e *Expectation) {
+		if c.User == CreateFirst {
+			e.Stops, e.Next = AtPlan, PlainUserFirst
+		}
+	},
+}
+
+var duplicateKey = Exception{
+	Edit:   "a key's `Encoding`, under a `create_before_destroy` user",
+	Reason: "IAM refuses the upload as a duplicate, and the old key stays; the synth warns, and names the user",
+	Next:   "take that setting off in a deploy of its own",
+	expect: func(c Case, e *Expectation) {
+		if c.User == CreateFirst {
+			e.Stops, e.Next = InApply, PlainUserFirst
+		}
+	},
+}

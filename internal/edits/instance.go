@@ -1,0 +1,238 @@
+package edits
+
+import (
+	"slices"
+
+	"github.com/steady/steady/constructs"
+)
+
+const (
+	data, root = "DataVolumes.data.", "RootVolume."
+	allowS3    = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"s3:Get*","Resource":"*"}]}`
+	denyS3     = `{"Version":"2012-10-17","Statement":[{"Effect":"Deny","Action":"s3:Get*","Resource":"*"}]}`
+)
+
+var (
+	disk      = Props{data + "Device": "/dev/sdf", data + "SizeGiB": 8, "State": "running"}
+	server    = disk.With(Props{"AvailabilityZone": "us-east-1a"})
+	logs      = Props{"DataVolumes.logs.Device": "/dev/sdh", "DataVolumes.logs.SizeGiB": 1}
+	inSubnet  = disk.With(Props{"SubnetID": "@subnet"})
+	fixedIP   = inSubnet.With(Props{"PrivateIP": "172.31.%.20"})
+	protected = server.With(Props{"Protected": true})
+	letGo     = Props{"Protected": false}
+	policy    = Props{"Role.PolicyARNs.a": "@policy"}
+	script    = Props{"UserData": "#!/bin/sh\necho one"}
+	newScript = Props{"UserData": "#!/bin/sh\necho two"}
+	debian    = Props{"System": "debian-13"}
+	arm       = Props{"InstanceType": "t4g.micro"}
+	pinned    = Props{"AMI": "@image"}
+	// everything has each prop that replaces something, so that a value which merely turns unknown would show.
+	everything = fixedIP.With(policy, script, pinned, Props{
+		"AvailabilityZone": "us-east-1a", "KeyPairName": "@keyPair", "ElasticIP": true, "SecurityGroupIDs.0": "@group",
+		root + "KMSKeyARN": "@kms", data + "KMSKeyARN": "@kms", data + "SnapshotID": "@snapshot", "CreditAlarm": true,
+	})
+)
+
+var instance = Construct{
+	Name: "BurstableInstance", Page: "instance.md",
+	Base:      Props{"InstanceType": "t3.micro", "CPUCredits": "unlimited", "Tags.Name": "#"},
+	Unrelated: Props{"Tags.Unrelated": "yes"},
+	Rows:      slices.Concat(instanceKept, instanceLost, instanceRefused),
+}
+
+var instanceKept = []Row{{
+	Edit: "the construct's id or parent, with `RenamedFrom`; a key in `Role.PolicyARNs`; `DependsOn`; " +
+		"`Provider`, in one region",
+	Trials: []Trial{
+		{Before: everything, Edit: renamed, Alone: true}, {Before: protected, Edit: renamed, Alone: true},
+		{Before: policy, Edit: Props{"Role.PolicyARNs.a": nil, "Role.PolicyARNs.b": "@policy"}, Except: &policyGap},
+		{Before: server, Edit: Props{"DependsOn.0": "@first"}}, {Before: server, Edit: Props{"Provider": "@same"}},
+	},
+}, {
+	Edit: "taking out `MovedFrom` or `ImportID`", Covers: []string{"MovedFrom", "ImportID"},
+	Test: "TestCoreAnImportThatIsLeftInDeletesNothing",
+}, {
+	Edit: "`Provisioners`, `Connection`; setting `PublicIP` for the first time; `Unencrypted`; " +
+		"a literal `AMI` that is the image which the machine runs",
+	Note: "until the next replacement", Covers: []string{"Connection"},
+	Trials: append(each(inSubnet,
+		Props{"Provisioners": []constructs.Provisioner{constructs.LocalExec{Command: "true"}}, "Connection.User": "me"},
+		Props{"PublicIP": "on"}, Props{root + "Encryption": "unencrypted", data + "Encryption": "unencrypted"}),
+		Trial{Edit: pinned, OnlyLiteral: true},
+		Trial{Before: protected, Edit: pinned.With(letGo), Via: letGo, Except: &lettingGo, Alone: true,
+			OnlyLiteral: true}),
+}, {
+	Edit: "taking out `SubnetID`, `PrivateIP`, `KeyPairName`, `SecurityGroupIDs`, `InstanceProfileName`, the user data, " +
+		"`MetadataHopLimit`, or a volume's size, IOPS, throughput, `KMSKeyARN` or `SnapshotID`",
+	Note: "the machine stays as it is",
+	Trials: []Trial{{Before: everything, Alone: true, Edit: Props{
+		"SubnetID": nil, "PrivateIP": nil, "KeyPairName": nil, "SecurityGroupIDs": nil, "UserData": nil,
+		root + "KMSKeyARN": nil, data + "KMSKeyARN": nil, data + "SnapshotID": nil,
+	}}, {
+		Before: Props{"InstanceProfileName": "@profile", "MetadataHopLimit": 2, root + "SizeGiB": 20, root + "IOPS": 4000},
+		Edit:   Props{"InstanceProfileName": nil, "MetadataHopLimit": nil, "RootVolume": nil},
+	}},
+}, {
+	Edit: "`ReplaceOnNewImage`", Note: "unless there is a newer image",
+	Trials: []Trial{{Edit: Props{"ReplaceOnNewImage": true}, Except: &replacedOnUnknown, Alone: true}},
+}, {
+	Edit:   "`CPUCredits`, `CreditAlarm`, `Tags`, the provider's `DefaultTags`, `DetailedMonitoring`, `Protected`",
+	Effect: InPlace,
+	Trials: slices.Concat(
+		each(nil, Props{"CPUCredits": "standard"}, Props{"CreditAlarm": true}, Props{"DetailedMonitoring": true}),
+		each(Props{"CreditAlarm": true}, Props{"CreditAlarm": nil},
+			Props{"CreditAlarm.Threshold": 5, "CreditAlarm.ActionARNs.0": "@topic", "CreditAlarm.Tags.Team": "web"}),
+		[]Trial{
+			{Before: everything, Edit: Props{"Tags.Team": "web"}, Alone: true},
+			{Before: everything, Edit: Props{"Provider": "@tagged"}, Alone: true},
+			{Before: server, Edit: Props{"Protected": true}, Alone: true}, {Before: protected, Edit: letGo, Alone: true},
+		}),
+}, {
+	Edit: "`SecurityGroupIDs`, `DisableSourceDestCheck`, `InstanceProfileName`, the metadata props; " +
+		"switching `ElasticIP` on",
+	Effect: InPlace,
+	Trials: slices.Concat(
+		each(Props{"SecurityGroupIDs.0": "@group"}, Props{"SecurityGroupIDs.0": "@group2", "DisableSourceDestCheck": true}),
+		each(Props{"InstanceProfileName": "@profile"}, Props{"InstanceProfileName": "@profile2"}),
+		each(nil, Props{"Metadata": "v1-and-v2", "MetadataHopLimit": 2, "MetadataTags": true}),
+		[]Trial{{Before: server, Edit: Props{"ElasticIP": true}, Second: true}}),
+}, {
+	Edit: "adding `Role` or a managed policy; its inline policies, boundary and tags", Effect: InPlace,
+	Trials: slices.Concat(
+		each(nil, Props{"Role": true}),
+		each(policy.With(Props{"Role.InlinePolicies.own": allowS3}),
+			Props{"Role.PolicyARNs.b": "@policy2", "Role.InlinePolicies.own": denyS3},
+			Props{"Role.InlinePolicies": nil, "Role.PermissionsBoundaryARN": "@policy2", "Role.Tags.Team": "web"})),
+}, {
+	Edit: "a volume's size (up only), type, IOPS, throughput, tags, `KeepOnTermination` or `SkipFinalSnapshot`; " +
+		"adding a data volume",
+	Effect: InPlace,
+	Trials: append(each(server,
+		Props{root + "SizeGiB": 20, root + "IOPS": 4000, root + "ThroughputMiBps": 200, root + "Tags.Team": "web"},
+		Props{data + "SizeGiB": 20, data + "IOPS": 4000, data + "ThroughputMiBps": 200, data + "Tags.Team": "web"},
+		Props{root + "Type": "gp2", root + "KeepOnTermination": true},
+		Props{data + "Type": "gp2"}, Props{data + "SkipFinalSnapshot": true}),
+		Trial{Before: server.With(Props{data + "Type": "gp2", root + "Type": "gp2"}), Edit: Props{
+			data + "Type": "gp3", root + "Type": "gp3",
+		}, Except: &lateType, Alone: true},
+		Trial{Before: Props{root + "Type": "io2", root + "IOPS": 4000}, Edit: Props{root + "Type": "gp3"}, Except: &rootIOPS},
+		Trial{Before: server, Edit: logs, Second: true},
+		Trial{Before: server, Edit: Props{data + "SizeGiB": 4}, Except: &shrinking, Alone: true}),
+}, {
+	Edit: "`State`", Effect: InPlace, Note: "starts or stops the machine",
+	Trials: []Trial{
+		{Before: server, Edit: Props{"State": "stopped"}, Alone: true},
+		{Before: server.With(Props{"State": "stopped"}), Edit: Props{"State": "running"}, Alone: true},
+	},
+}, {
+	Edit: "`InstanceType`, in one architecture; the user data, or `GzipUserData`", Effect: Restarts,
+	Trials: []Trial{
+		{Before: server, Edit: Props{"InstanceType": "t3.small"}, Second: true},
+		{Before: protected, Edit: Props{"InstanceType": "t2.small"}, Alone: true},
+		{Before: server.With(script), Edit: newScript, Second: true},
+		{Before: script, Edit: Props{"GzipUserData": true}},
+		{Before: script.With(Props{"GzipUserData": true}), Edit: newScript},
+		{Before: Props{"UserDataBase64": "b25l"}, Edit: Props{"UserDataBase64": "dHdv"}},
+	},
+}, {
+	Edit: "a data volume's `Device`", Effect: Restarts, Token: Held,
+	Trials: each(server, Props{data + "Device": "/dev/sdg"}),
+}}
+
+var instanceLost = []Row{{
+	Edit:   "`SubnetID`, `AvailabilityZone`, `PrivateIP`, `KeyPairName`, the root volume's `KMSKeyARN`",
+	Effect: Replaces, Loses: []Thing{Machine}, Token: Held,
+	Trials: slices.Concat(
+		each(inSubnet, Props{"SubnetID": "@subnet2"}),
+		each(Props{"AvailabilityZone": "us-east-1a"}, Props{"AvailabilityZone": "us-east-1b"}),
+		each(fixedIP, Props{"PrivateIP": "172.31.%.21"}),
+		each(server.With(Props{"KeyPairName": "@keyPair", "ElasticIP": true}), Props{"KeyPairName": "@keyPair2"}),
+		each(server.With(Props{root + "KMSKeyARN": "@kms"}), Props{root + "KMSKeyARN": "@kms2"})),
+}, {
+	Edit: "`System`; going between it and `AMI`; the type's architecture", Effect: Replaces, Loses: []Thing{Machine},
+	Trials: []Trial{
+		{Before: server, Edit: debian, Second: true},
+		{Before: server.With(policy, Props{"ElasticIP": true, "CreditAlarm": true}), Edit: debian},
+		{Before: fixedIP, Edit: debian, Except: &addressInUse, Alone: true},
+		{Before: pinned, Edit: Props{"AMI": nil, "System": "debian-13"}},
+		{Edit: Props{"AMI": "@image2"}},
+		{Before: server, Edit: arm, Except: &lateType, Alone: true},
+		{Before: pinned, Edit: arm.With(Props{"AMI": "@armImage"}), Except: &lateType, Alone: true},
+	},
+}, {
+	Edit: "`AMI`, to another image", Effect: Replaces, Loses: []Thing{Machine}, Token: Ignored,
+	Trials: each(server.With(pinned), Props{"AMI": "@image2"}),
+}, {
+	Edit: "encrypting the root volume; `PublicIP` between on and off, with no `ElasticIP`; " +
+		"the user data, with `ReplaceOnUserDataChange`",
+	Effect: Replaces, Loses: []Thing{Machine},
+	Trials: slices.Concat(
+		each(server.With(Props{root + "Encryption": "unencrypted"}), Props{root + "Encryption": nil}),
+		each(inSubnet.With(Props{"PublicIP": "on"}), Props{"PublicIP": "off"}),
+		each(server.With(script), newScript.With(Props{"ReplaceOnUserDataChange": true})),
+		each(script.With(Props{"ReplaceOnUserDataChange": true}), newScript)),
+}, {
+	Edit: "encrypting a data volume", Effect: Replaces, Loses: []Thing{Volume}, Note: afterSnapshot,
+	Trials: each(server.With(Props{data + "Encryption": "unencrypted"}), Props{data + "Encryption": nil}),
+}, {
+	Edit: "a data volume's `KMSKeyARN`", Effect: Replaces, Loses: []Thing{Volume}, Note: afterSnapshot, Token: Held,
+	Trials: each(server.With(Props{data + "KMSKeyARN": "@kms"}), Props{data + "KMSKeyARN": "@kms2"}),
+}, {
+	Edit: "a data volume's `SnapshotID`", Effect: Replaces, Loses: []Thing{Volume}, Note: afterSnapshot, Token: Ignored,
+	Trials: each(server.With(Props{data + "SnapshotID": "@snapshot"}), Props{data + "SnapshotID": "@snapshot2"}),
+}, {
+	Edit: "a managed policy's ARN", Effect: Replaces, Loses: []Thing{Policy}, Token: Held,
+	Trials: each(policy, Props{"Role.PolicyARNs.a": "@policy2"}),
+}, {
+	Edit: "the construct's id or parent, without `RenamedFrom`", Effect: Replaces,
+	Loses:  []Thing{Machine, Volume, Address, Role},
+	Trials: []Trial{{Before: server.With(Props{"ElasticIP": true, "Role": true}), Edit: newID, Alone: true}},
+}, {
+	Edit: "removing or renaming a data volume", Effect: Deletes, Loses: []Thing{Volume}, Note: afterSnapshot,
+	Trials: []Trial{
+		{Before: server.With(logs), Edit: Props{"DataVolumes.logs": nil}, Second: true},
+		{Before: server, Edit: Props{"DataVolumes": nil}},
+		{Before: server, Edit: Props{
+			"DataVolumes.data": nil, "DataVolumes.db.Device": "/dev/sdf", "DataVolumes.db.SizeGiB": 8,
+		}},
+	},
+}, {
+	Edit: "switching `ElasticIP` off", Effect: Deletes, Loses: []Thing{Address},
+	Trials: []Trial{
+		{Before: server.With(Props{"ElasticIP": true}), Edit: Props{"ElasticIP": nil}, Except: &newAddress},
+	},
+}, {
+	Edit: "removing a managed policy", Effect: Deletes, Loses: []Thing{Policy},
+	Trials: each(policy, Props{"Role.PolicyARNs": nil, "Role": true}),
+}, {
+	Edit: "removing `Role`", Effect: Deletes, Loses: []Thing{Role}, Note: "the machine goes on showing its profile",
+	Trials: each(Props{"Role": true}, Props{"Role": nil}, Props{"Role": nil, "InstanceProfileName": "@profile"}),
+}, {
+	Edit: "removing the construct", Effect: Deletes, Loses: []Thing{Machine, Volume, Address, Role},
+	Trials: []Trial{{Before: server.With(Props{"ElasticIP": true, "Role": true}), Edit: removed, Alone: true}},
+}}
+
+const afterSnapshot = "after a restart and a final snapshot"
+
+var instanceRefused = []Row{{
+	Edit: "with `Protected`, or while switching it off, an edit that replaces the machine; with `Protected`, " +
+		"one that loses a volume",
+	Effect: Refused,
+	Trials: []Trial{
+		{Before: protected, Edit: debian, Via: letGo}, {Before: protected, Edit: debian.With(letGo), Via: letGo},
+		{Before: protected, Edit: removed, Via: letGo}, {Before: protected, Edit: newID, Via: letGo},
+		{Before: protected, Edit: Props{"DataVolumes": nil}, Via: letGo},
+	},
+}, {
+	Edit: "the provider's region", Effect: Refused, Trials: each(server, Props{"Provider": "@west"}),
+}, {
+	Edit: "the zone or the subnet's zone, with a data volume", Effect: Refused, Token: Held,
+	Trials: slices.Concat(
+		each(server, Props{"AvailabilityZone": "us-east-1b"}), each(inSubnet, Props{"SubnetID": "@farSubnet"})),
+}, {
+	Edit: "a type that does not fit the architecture of `AMI`", Effect: Refused,
+	Trials: []Trial{{Before: pinned, Edit: arm, Except: &lateType}},
+}, {
+	Edit: "an `AMI` that does not fit the architecture of the type", Effect: Refused, Token: Ignored,
+	Trials: each(pinned, Props{"AMI": "@armImage"}),
+}}
