@@ -2,6 +2,7 @@ package constructs
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
@@ -108,4 +109,12 @@ func (c *core) addChild(id string, config tf.Config) *tf.Resource {
 	c.children = append(c.children, child{id, resource})
 	c.own(resource)
 	return resource
+}
+
+func (c *core) removeChild(gone child) {
+	c.self.Node().TryRemoveChild(&gone.id)
+	c.children = slices.DeleteFunc(c.children, func(other child) bool { return other == gone })
+	c.stack.resources = slices.DeleteFunc(c.stack.resources, func(r ownedResource) bool {
+		return r.Resource == gone.resource
+	})
 }

@@ -23,7 +23,7 @@ func (s *stackState) adaptToUsers() {
 	}
 	freed := false
 	for _, i := range s.instances {
-		if ip := i.spec.network.privateIP; ip != "" && users[i.core.main.Address()] != "" && !s.mayTurnUnknown(ip) {
+		if i.hasLiteralPrivateIP() && users[i.core.main.Address()] != "" && !i.core.main.HasOverride("private_ip") {
 			i.plainPrivateIP, freed = true, true
 		}
 	}
@@ -43,11 +43,19 @@ func (s *stackState) adaptToUsers() {
 	}
 }
 
+// hasLiteralPrivateIP is false for a token, which may be empty and so leave the address to AWS.
+func (i *BurstableInstance) hasLiteralPrivateIP() bool {
+	return i.spec.network.privateIP != "" && !tf.HasToken(i.spec.network.privateIP)
+}
+
 // adaptToUsers keeps the setting from the attachments. Made first, that of a volume fails, as the volume is in use,
 // and that of a policy is undone when the old one goes.
 func (i *BurstableInstance) adaptToUsers(users map[string]string) {
 	if i.createdFirstBy = users[i.core.main.Address()]; i.createdFirstBy != "" {
-		i.core.main.StopWaitingFor(i.policies...)
+		i.core.main.StopWaitingFor(i.managedPolicies...)
+		if !i.childrenGiven { // or the program may refer to an attachment
+			i.attachByARN()
+		}
 	}
 	if i.state != nil && users[i.state.Address()] != "" {
 		i.state.StopWaitingFor(i.attachments...)
@@ -58,19 +66,28 @@ func (i *BurstableInstance) adaptToUsers(users map[string]string) {
 }
 
 // guardLaunches adds what a machine needs if its successor is launched while it still stands.
-func (s *stackState) guardLaunches(blocks *tf.Blocks) {
+func (s *stackState) guardLaunches(blocks *tf.Blocks, movedFrom map[string]string) {
+	if !s.mayHaveUsers {
+		return
+	}
 	for _, i := range s.instances {
-		if i.createdFirstBy == "" {
-			continue
-		}
-		if len(i.causes) > 0 {
+		addresses := chainTo(i.core.main.Address(), movedFrom)
+		if i.createdFirstBy != "" && len(i.causes) > 0 {
 			i.guardFailedLaunch(blocks)
+		} else {
+			// It is create-first in the state, so to destroy it beside a machine that no longer is would be a cycle.
+			blocks.Forgotten[companion(addresses[0], launchedWith)] = true
 		}
-		if i.spec.network.privateIP != "" {
+		moveCompanion(blocks, addresses, launchedWith)
+		if i.createdFirstBy != "" && i.spec.network.privateIP != "" {
 			i.guardPrivateIP(blocks)
+			moveCompanion(blocks, addresses, privateIPSince)
+			moveCompanion(blocks, addresses, launchedAt)
 		}
 	}
 }
+
+const launchedWith, launchedAt, privateIPSince = "_launched_with", "_launched_at", "_private_ip_since"
 
 // guardFailedLaunch keeps an edit from being forgotten. A remembered value is updated before the launch, so after a
 // launch that failed, nothing would ask for the new machine again.
@@ -83,7 +100,7 @@ func (i *BurstableInstance) guardFailedLaunch(blocks *tf.Blocks) {
 	lifecycle := keeping(tf.Exprf("self.input == %s", values), "An edit replaces this machine, but the deploy that "+
 		"made it failed. To finish it, run this in the stack's folder: terraform apply -replace="+machine.Address())
 	lifecycle["create_before_destroy"] = true // or it would be gone before the launch
-	blocks.Plain[companion(machine.Address(), "_launched_with")] = tf.Block{
+	blocks.Plain[companion(machine.Address(), launchedWith)] = tf.Block{
 		"triggers_replace": ids, "input": values, "lifecycle": lifecycle,
 	}
 }
@@ -92,13 +109,14 @@ func (i *BurstableInstance) guardFailedLaunch(blocks *tf.Blocks) {
 // triggers, so of two resources that hold the time of their plan, one is replaced with the machine.
 func (i *BurstableInstance) guardPrivateIP(blocks *tf.Blocks) {
 	machine, n, standIn := i.core.main.Address(), i.spec.network, i.core.stack.standIn
-	address, launch := companion(machine, "_private_ip_since"), companion(machine, "_launched_at")
+	address, launch := companion(machine, privateIPSince), companion(machine, launchedAt)
 	const now = tf.Expr("plantimestamp()")
 	blocks.Plain[address] = tf.Block{
 		"triggers_replace": []string{standIn(n.privateIP), standIn(n.subnet)}, "input": now,
 		"depends_on": []tf.Keyword{tf.Keyword(machine)}, "lifecycle": tf.Block{"ignore_changes": []tf.Keyword{"input"}},
 	}
-	lifecycle := keeping(tf.Exprf("self.input == %s.input", tf.Expr(address)), "This edit replaces the machine. "+
+	same := tf.Exprf(`self.input == %s.input || coalesce(%s, "-") == "-"`, tf.Expr(address), standIn(n.privateIP))
+	lifecycle := keeping(same, "This edit replaces the machine. "+
 		i.createdFirstBy+" has create_before_destroy, so the new one would be launched while the old one has its "+
 		"PrivateIP. Take that setting off in a deploy of its own, or choose another PrivateIP.")
 	lifecycle["replace_triggered_by"] = []tf.Keyword{tf.Keyword(machine + ".id"), tf.Keyword(address + ".id")}

@@ -42,11 +42,11 @@ func TestOnlyACreateFirstUserChangesTheOrder(t *testing.T) {
 			return strings.Contains(fmt.Sprint(r.Get("resource", kind, name, "depends_on")), other)
 		}
 		for what, got := range map[string]bool{
-			"the machine does not wait for its policies": !waits("aws_instance", "web", "aws_iam_role_policy"),
-			"the state does not wait for the attachment": !waits("aws_ec2_instance_state", "web_State_C8CE96A8", "aws_volume_attachment"),
-			"the attachment waits for the state":         waits("aws_volume_attachment", "web_Attachment-data_6762BF7D", "aws_ec2_instance_state"),
-			"PrivateIP gives the prop":                   strings.HasSuffix(r.Get("locals", "relayed").(string), "10.0.1.20"),
-			"launches are watched":                       strings.Contains(r.Text(), "web_launched"),
+			"the machine does not wait for its managed policies": !waits("aws_instance", "web", "web_Policy"),
+			"the state does not wait for the attachment":         !waits("aws_ec2_instance_state", "web_State_C8CE96A8", "aws_volume_attachment"),
+			"the attachment waits for the state":                 waits("aws_volume_attachment", "web_Attachment-data_6762BF7D", "aws_ec2_instance_state"),
+			"PrivateIP gives the prop":                           strings.Contains(r.Get("locals", "relayed").(string), "10.0.1.20"),
+			"launches are watched":                               r.Get("resource", "terraform_data", "web_launched_with") != nil,
 		} {
 			if got != createFirst {
 				t.Errorf("with create_before_destroy %v, %s: %v", createFirst, what, got)

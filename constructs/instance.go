@@ -17,8 +17,12 @@ type BurstableInstance struct {
 	elasticIP, role, profile, state, alarm *tf.Resource
 	volumes                                map[string]*tf.Resource
 	image, subnet, givenSubnet, settled    *tf.DataSource
-	policies, attachments                  []*tf.Resource
+	managedPolicies, attachments           []*tf.Resource
 	causes                                 []*tf.Resource // the remembered values that replace the machine
+
+	policyOrder   *tf.Resource
+	policyARNs    map[string]string // by child id
+	childrenGiven bool              // by Resources
 
 	// These are found at synth. createdFirstBy is the user that passes create_before_destroy on to the machine.
 	createdFirstBy string

@@ -1,8 +1,6 @@
 package constructs
 
 import (
-	"cmp"
-
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/internal/tf"
@@ -19,16 +17,16 @@ func (i *BurstableInstance) ARN() *string { return i.machine().Ref("arn") }
 // AvailabilityZone returns the name of the machine's zone.
 func (i *BurstableInstance) AvailabilityZone() *string { return i.machine().Ref("availability_zone") }
 
-// PrivateIP returns the machine's private IPv4 address. If the PrivateIP prop is set and a user of the machine has
+// PrivateIP returns the machine's private IPv4 address. If the PrivateIP prop is a literal and a user of the machine has
 // create_before_destroy, this gives the prop, and so does not wait for the machine: two cannot have one address.
 func (i *BurstableInstance) PrivateIP() *string {
 	assigned := i.machine().Ref("private_ip")
-	if i.spec.network.privateIP == "" {
+	if !i.hasLiteralPrivateIP() {
 		return assigned
 	}
 	return new(string(tf.Later(func() tf.Expr {
 		if i.plainPrivateIP {
-			return tf.Expr(i.spec.network.privateIP)
+			return tf.Expr(*cdktf.Fn_Tostring(i.spec.network.privateIP)) // bare text would not do inside a function
 		}
 		return tf.Expr(*assigned)
 	})))
@@ -87,9 +85,10 @@ func (i *BurstableInstance) Resource() cdktf.TerraformResource { return i.machin
 
 // Resources returns all of the construct's resources by child id, such as "ElasticIP" or "Volume-data".
 func (i *BurstableInstance) Resources() map[string]cdktf.TerraformResource {
+	i.childrenGiven = true
 	all := map[string]cdktf.TerraformResource{}
 	for _, child := range i.core.children {
-		all[cmp.Or(i.core.stack.formerIDs[child.resource], child.id)] = i.core.stack.use(child.resource)
+		all[child.id] = i.core.stack.use(child.resource)
 	}
 	return all
 }

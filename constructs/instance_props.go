@@ -4,6 +4,9 @@ import "github.com/hashicorp/terraform-cdk-go/cdktf"
 
 // BurstableInstanceProps configures a [BurstableInstance]. Only InstanceType is required. An edit is made
 // in place unless the field's comment says that it restarts or replaces the machine.
+//
+// Where an edit replaces, a token is held unless it is a variable or a managed resource's id: a new value behind it
+// is refused.
 type BurstableInstanceProps struct {
 	// InstanceType is a type of a T family from t2 on, such as "t4g.nano", in any letter case. An edit restarts
 	// the machine, or replaces it if the architecture changes.
@@ -22,10 +25,10 @@ type BurstableInstanceProps struct {
 	System OperatingSystem
 	// AMI is an image's id, in place of System. Editing a literal id replaces the machine. A new value behind
 	// a token, such as a lookup or a variable, does not. A plan that would launch it on a type of another
-	// architecture is refused.
+	// architecture is refused, if it is your own, a Marketplace image, or one of Amazon, Canonical or Debian.
 	AMI string
 	// ReplaceOnNewImage replaces the machine whenever System, or the token in AMI, yields another image.
-	// Without it the new image is used at the next replacement.
+	// One that is unknown at plan counts as another. Without it the new image is used at the next replacement.
 	ReplaceOnNewImage bool
 
 	// SubnetID is the subnet to launch in. Zero means a subnet of the default VPC. An edit replaces the machine.
@@ -77,10 +80,12 @@ type BurstableInstanceProps struct {
 	UserData string
 	// UserDataBase64 is user data that is already encoded, such as a cloudinit_config's, in place of UserData.
 	UserDataBase64 string
-	// GzipUserData compresses UserData, so that more fits. cloud-init unpacks it; Windows does not.
+	// GzipUserData compresses UserData, so that more fits. cloud-init unpacks it; Windows does not. Switching it
+	// is an edit of the user data.
 	GzipUserData bool
 	// ReplaceOnUserDataChange makes an edit of the user data replace the machine. Most images run it only
-	// on a machine's first boot, so a restart does not run the new script.
+	// on a machine's first boot, so a restart does not run the new script. User data that is unknown at plan counts
+	// as edited.
 	ReplaceOnUserDataChange bool
 
 	// State keeps the machine running or stopped: a deploy undoes a start or a stop made elsewhere.

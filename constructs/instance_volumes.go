@@ -223,6 +223,10 @@ func (i *BurstableInstance) declareDataVolumes() {
 		if tf.HasToken(v.snapshot) {
 			lifecycle.Ignore("snapshot_id") // a newer backup must not take the place of live data
 		}
+		if tf.HasToken(fmt.Sprint(v.kind, v.tags, i.spec.tags)) {
+			// The provider fails an update that was planned for an unknown value, and leaves only this to change.
+			lifecycle.Ignore("timeouts")
+		}
 		i.holdKMSKey(&lifecycle, "kms_key_id", "KMSKeyARN", v.kmsKey)
 		i.volumes[v.name] = i.core.declare("Volume-"+v.name, tf.Config{
 			Type:      "aws_ebs_volume",
@@ -312,6 +316,8 @@ func (i *BurstableInstance) lookUpSubnet() {
 	})
 }
 
+var subnetReference = regexp.MustCompile(`^\$\{(aws_subnet` + resourceName + `)id\}$`)
+
 func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource) *tf.Resource {
 	config := tf.Config{
 		Type:      "aws_volume_attachment",
@@ -327,7 +333,11 @@ func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource
 		},
 	}
 	sameZone := tf.Later(func() tf.Expr {
-		if i.subnet != nil {
+		// The lookup of a subnet that this deploy makes or changes has to wait, but its zone may be known.
+		stack, subnet := i.core.stack, i.spec.network.subnet
+		if own := subnetReference.FindStringSubmatch(stack.Identify(subnet)); own != nil && i.subnet != nil {
+			return tf.Exprf("%savailability_zone == %s", tf.Expr(own[1]), i.volumes[v.name].Attr("availability_zone"))
+		} else if i.subnet != nil {
 			return tf.Exprf("length(%s) == 0 || %s == %s",
 				i.givenSubnet.Attr("ids"), i.subnet.Attr("availability_zone"), i.volumes[v.name].Attr("availability_zone"))
 		}

@@ -121,7 +121,6 @@ func (s *stackState) checkProviders() {
 			}
 		}
 	}
-	s.checkNamesakes()
 }
 
 // reportForeign reports a provider or a dependency that is in another stack. Where only its name is written, and this

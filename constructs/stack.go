@@ -18,7 +18,7 @@ type stackState struct {
 	imports      *tf.Resource      // nil until a construct imports
 	furtherMoves map[string]string // the new address by the old one
 	overridden   []overriddenResource
-	formerIDs    map[*tf.Resource]string // the child ids that the first release gave, where they differ
+	otherIDs     map[*tf.Resource]string // the child id that a resource has in other circumstances
 	mayHaveUsers bool                    // the program has asked for an output or a resource of a machine or a key
 
 	providers    []*AWSProvider
@@ -54,9 +54,10 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 	s.addImportsLocal(blocks, movedFrom)
 	s.addLocks(blocks, movedFrom)
 	s.rememberPlaces(blocks, movedFrom)
-	s.guardLaunches(blocks)
+	s.guardLaunches(blocks, movedFrom)
 	if judge {
 		s.checkProviders()
+		s.checkNamesakes()
 		s.checkCertificates()
 		s.checkInstances()
 		s.checkSSHKeys()
@@ -90,7 +91,7 @@ func stackOf(scope base.IConstruct) *stackState {
 			s.app, s.report.seen = s.Node.Root().Node(), map[Problem]bool{}
 			s.zones, s.recordSets = map[string]*sharedZone{}, map[string]*recordSet{}
 			s.bindingsTags = map[cdktf.TerraformProvider]map[string]string{}
-			s.formerIDs = map[*tf.Resource]string{}
+			s.otherIDs = map[*tf.Resource]string{}
 			s.guards = stackGuards{map[string]placedGuard{}, map[guardedPath]bool{}, map[string]base.Node{}}
 			stacks[s.Node], stacks[s.app] = []*stackState{s}, append(stacks[s.app], s)
 			s.Emit("@steady", func() *tf.Blocks { return s.finish(false) })

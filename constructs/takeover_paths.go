@@ -58,7 +58,7 @@ func (s *stackState) addressAt(path []string, child child) string {
 	return child.resource.Type() + "." + s.LogicalID(s.Construct, append(slices.Clone(path), child.id)...)
 }
 
-// otherAddresses yields each child with wherever else it may be: under another path, or its former id, or both.
+// otherAddresses yields each child with wherever else it may be: under another path, or its other id, or both.
 func (c *core) otherAddresses() iter.Seq2[*tf.Resource, string] {
 	return func(yield func(*tf.Resource, string) bool) {
 		s, paths := c.stack, c.otherPaths()
@@ -67,7 +67,7 @@ func (c *core) otherAddresses() iter.Seq2[*tf.Resource, string] {
 			for _, path := range paths {
 				addresses = append(addresses, s.addressAt(path, now))
 			}
-			if id := s.formerIDs[now.resource]; id != "" {
+			if id := s.otherIDs[now.resource]; id != "" {
 				addresses = append(addresses, now.resource.Type()+"."+s.LogicalID(c.self, id))
 				for _, path := range append(slices.Clone(paths), c.renamedPath()) {
 					if path != nil {

@@ -55,7 +55,7 @@ func Cases() (cases []Case) {
 				{Wiring: Variable, User: users[turn%3]}, {Wiring: Managed, User: users[(turn+1)%3]},
 				{Wiring: OtherStack, User: users[(turn+2)%3]},
 			} {
-				if c.Construct, c.Row, c.Trial = construct, row, trial; c.Wiring == Literal || !trial.OnlyLiteral {
+				if c.Construct, c.Row, c.Trial = construct, row, trial; c.applies() {
 					c.Besides = c.besides((turn+i)%4, random)
 					cases = append(cases, c)
 				}
@@ -64,6 +64,13 @@ func Cases() (cases []Case) {
 		}
 	}
 	return cases
+}
+
+func (c Case) applies() bool {
+	if c.Wiring == Literal {
+		return c.Rewired == 0
+	}
+	return !c.OnlyLiteral
 }
 
 func (c *Construct) trials(yield func(*Row, Trial) bool) {
@@ -150,8 +157,8 @@ func (c Case) Props() (before, after Props) {
 
 // String names the case.
 func (c Case) String() string {
-	return fmt.Sprintf("%s %v besides %v, wiring %s, user %s",
-		c.Construct.Name, c.Edit, c.Besides.Trials[0].Edit, c.Wiring, c.User)
+	return fmt.Sprintf("%s %v besides %v, wiring %s%s, user %s", c.Construct.Name, c.Edit, c.Besides.Trials[0].Edit,
+		c.Wiring, []string{"", " from literals", " to literals"}[c.Rewired], c.User)
 }
 
 var (
@@ -197,11 +204,13 @@ const (
 	PlainUserFirst             // deploy without create_before_destroy, and then the edit
 )
 
-// Expectation is what the table says of a case. A deploy that stops loses nothing.
+// Expectation is what the table says of a case. A deploy that stops loses nothing, and its next steps
+// lose what Loses says.
 type Expectation struct {
 	Effect Effect
 	Loses  []Thing
 	Stops  Stop
+	Says   string // is in the message
 	Next   Step
 	// Twice says that the deploy works, and that a second one may still update something.
 	Twice bool
@@ -209,7 +218,7 @@ type Expectation struct {
 
 // Expect works out the table's verdict on a case.
 func (c Case) Expect() Expectation {
-	e := Expectation{Effect: c.Row.Effect, Loses: c.Row.Loses}
+	e := Expectation{Effect: c.Row.Effect, Loses: slices.Concat(c.Row.Loses, c.Loses), Says: c.Row.Says}
 	if c.Row.Effect == Refused {
 		if e.Stops = AtPlan; c.Via != nil {
 			e.Next = ViaFirst
@@ -223,7 +232,7 @@ func (c Case) Expect() Expectation {
 		if e.Stops = InApply; c.Wiring == OtherStack {
 			e.Stops = AtPlan
 		}
-		if c.Row.Effect != Refused {
+		if e.Says = "The value behind"; c.Row.Effect != Refused {
 			e.Next = WriteOut
 		}
 	}
@@ -231,7 +240,10 @@ func (c Case) Expect() Expectation {
 	if c.Except != nil {
 		c.Except.expect(c, &e)
 	}
-	e.Loses = slices.Compact(slices.Sorted(slices.Values(e.Loses)))
+	// Two edits may lose two volumes or two records, but there is one machine, and one certificate.
+	e.Loses = slices.CompactFunc(slices.Sorted(slices.Values(e.Loses)), func(a, b Thing) bool {
+		return a == b && (a == Machine || a == Certificate)
+	})
 	return e
 }
 

@@ -26,8 +26,10 @@ var certificate = Construct{
 				Props{"Provider": "@same", "Zones.0.Provider": "@same"}),
 			each(Props{"Zones.0.ID": nil}, Props{"Zones.0.ID": "@zone"})),
 	}, {
+		Edit: rewiring, Trials: rewirings(twoNames, nil),
+	}, {
 		Edit: "taking out `MovedFrom` or `ImportARN`", Covers: []string{"MovedFrom", "ImportARN"},
-		Test: "TestCoreAnImportThatIsLeftInDeletesNothing",
+		Test: "TestCoreCertificatesAreTakenOverWithoutLosingAnything",
 	}, {
 		Edit: "`WaitTimeout`, `SkipWait`",
 		Trials: slices.Concat(
@@ -71,19 +73,25 @@ var certificate = Construct{
 		},
 	}, {
 		Edit: "another zone for a name", Effect: Deletes, Loses: []Thing{Record},
-		Note:   "it is written in the new zone, and deleted in the old",
+		Note:   "it is written in the new zone",
 		Trials: []Trial{{Before: twoNames.With(Props{"SkipWait": true}), Edit: subzone, Alone: true}},
+	}, {
+		Edit: "a zone's `ID`, to another zone", Effect: Deletes, Loses: []Thing{Record}, Token: Held,
+		Note: "it is written in the new zone", Test: "TestAZoneIDInAVariableMovesTheRecordsOnlyWhenTheZoneChanges",
 	}, {
 		Edit: "removing the construct", Effect: Deletes, Loses: []Thing{Certificate, Record},
 		Note:   "the record stays if another certificate needs it",
 		Trials: []Trial{{Edit: removed, Alone: true}},
 	}, {
-		Edit: "the provider's region; dropping a `Region` that is not the provider's; `Account`; " +
-			"a zone's `Key`, or its `Name` with the same `ID`",
-		Effect: Refused,
+		Edit: "the provider's region; dropping a `Region` that is not the provider's", Effect: Refused,
+		Says: "another region",
+		Trials: []Trial{
+			{Edit: Props{"Provider": "@west"}}, {Before: inOhio, Edit: Props{"Region": nil}, Provider6: true},
+		},
+	}, {
+		Edit: "`Account`; a zone's `Key`, or its `Name` with the same `ID`", Effect: Refused, Says: "would delete the",
 		Trials: append(
-			each(nil, Props{"Provider": "@west"}, Props{"Account": "staging"}, Props{"Zones.0.Key": "#.main"},
-				Props{"Zones.0.Name": "www.#.example"}),
-			Trial{Before: inOhio, Edit: Props{"Region": nil}, Provider6: true}),
+			each(nil, Props{"Account": "staging"}, Props{"Zones.0.Key": "#.main"}, Props{"Zones.0.Name": "www.#.example"}),
+			Trial{Edit: Props{"Account": "staging", "Exportable": true}, Provider6: true}),
 	}},
 }

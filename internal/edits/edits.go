@@ -58,6 +58,8 @@ type Row struct {
 	// Covers names props that no trial edits one by one. Test is the scenario that does, if there is no trial.
 	Covers []string
 	Test   string
+	// Says is in the message of a row that is refused.
+	Says string
 }
 
 // Trial is one edit of a row's kind.
@@ -65,13 +67,26 @@ type Trial struct {
 	// Before is laid over the construct's Base, and Edit over both.
 	Before, Edit Props
 	// Via is what a refusal says to deploy first.
-	Via    Props
-	Except *Exception
+	Via Props
+	// Loses is what the edit loses after that.
+	Loses []Thing
+	// Rewired has the first deploy, or the second, write every value out.
+	Rewired Rewiring
+	Except  *Exception
 	// Second offers the trial as the second edit of other trials' deploys. Alone takes no second edit.
 	Second, Alone bool
 	// OnlyLiteral is for an edit that a token would turn into that of another row.
 	OnlyLiteral, Provider6 bool
 }
+
+// Rewiring is an edit of how values reach the props.
+type Rewiring int
+
+// The rewirings.
+const (
+	FromLiterals Rewiring = iota + 1
+	ToLiterals
+)
 
 // Construct is the table of one construct.
 type Construct struct {
@@ -119,6 +134,16 @@ func each(before Props, edits ...Props) (trials []Trial) {
 	}
 	return trials
 }
+
+// rewirings returns the trials that change no value.
+func rewirings(props Props, fromLiterals *Exception) []Trial {
+	return []Trial{
+		{Before: props, Rewired: FromLiterals, Except: fromLiterals, Alone: true},
+		{Before: props, Rewired: ToLiterals, Alone: true},
+	}
+}
+
+const rewiring = "a token in place of a literal with the same value, or the reverse"
 
 var (
 	renamed = Props{IDSuffix: "_new", "RenamedFrom": "#"}

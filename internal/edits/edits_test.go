@@ -43,11 +43,16 @@ func propsOf(kind reflect.Type, path string) (props []string) {
 var keyInPath = regexp.MustCompile(`\.[a-z0-9]\w*`)
 
 func TestEveryPropHasARow(t *testing.T) {
-	for c, props := range map[*Construct]reflect.Type{
+	types := map[*Construct]reflect.Type{
 		&instance:    reflect.TypeFor[constructs.BurstableInstanceProps](),
 		&certificate: reflect.TypeFor[constructs.ValidatedCertificateProps](),
 		&sshKey:      reflect.TypeFor[constructs.ManagedSSHKeyProps](),
-	} {
+	}
+	for _, c := range Constructs {
+		props := types[c]
+		if props == nil {
+			t.Fatalf("add the props of %s here", c.Name)
+		}
 		var edited, covered []string
 		for _, row := range c.Rows {
 			covered = append(covered, row.Covers...)
@@ -89,7 +94,7 @@ func TestEveryRowAndExceptionIsTried(t *testing.T) {
 		}
 	}
 	for _, exception := range Exceptions {
-		if !met[exception] {
+		if !met[exception] || exception.Test != "" {
 			wantScenario(exception.Edit, exception.Test)
 		}
 		delete(met, exception)
@@ -102,10 +107,12 @@ func TestEveryRowAndExceptionIsTried(t *testing.T) {
 func (r Row) markdown() string {
 	effect := []string{"nothing", "in place", "restarts", "**replaces**", "**deletes**", "refused at plan"}[r.Effect]
 	for i, thing := range r.Loses {
-		switch i {
-		case 0:
+		switch {
+		case i == 0:
 			effect += " "
-		case len(r.Loses) - 1:
+		case thing == Record && r.Effect == Replaces:
+			effect += ", and **deletes** "
+		case i == len(r.Loses)-1:
 			effect += " and "
 		default:
 			effect += ", "

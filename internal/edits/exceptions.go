@@ -10,19 +10,29 @@ type Exception struct {
 
 // Exceptions lists them all.
 var Exceptions = []*Exception{
-	&replacedOnUnknown, &lateType, &policyGap, &newAddress, &shrinking, &rootIOPS, &lettingGo,
-	&addressInUse, &duplicateKey,
+	&lateType, &policyRenamed, &policyRewired, &newAddress, &shrinking, &rootIOPS, &lettingGo, &addressInUse,
+	&duplicateKey,
 	{
 		Edit:   "a launch fails under a `create_before_destroy` user",
-		Reason: "the old machine is kept, but Terraform has used up what asked for a new one, so later plans are refused",
+		Reason: "the old machine is kept; Terraform would forget the edit, so later plans are refused",
 		Next:   "run the `terraform apply -replace` in the message",
 		Test:   "TestCoreAFailedLaunchIsNotForgotten",
 	}, {
-		Edit: "the first `create_before_destroy` user comes, or the last goes, or `ElasticIP` is switched under one, " +
-			"in a deploy that replaces a certificate or a machine, or detaches a volume",
+		Edit: "the first `create_before_destroy` user comes, or the last goes, in a deploy that replaces a " +
+			"certificate or a machine, or moves a volume",
 		Reason: "the plan can end in `Error: Cycle`: Terraform orders what goes by the state, and what comes by the code",
 		Next:   "make the two edits in two deploys",
 		Test:   "TestACreateFirstUserComesAndGoesInADeployOfItsOwn",
+	}, {
+		Edit:   "switching `ElasticIP` in such a deploy, under such a user of `PublicIP()`",
+		Reason: "the same, since the user then depends on something else",
+		Next:   "make the two edits in two deploys",
+		Test:   "TestACreateFirstUserComesAndGoesInADeployOfItsOwn",
+	}, {
+		Edit:   "a key's new id or parent, without `RenamedFrom`",
+		Reason: "the upload can come before the deletion, and fail as a duplicate",
+		Next:   "deploy again",
+		Test:   "TestAKeyUnderANewIDMayTakeASecondDeploy",
 	}, {
 		Edit:   "a new certificate whose `Region` is unknown at plan",
 		Reason: "the provider plans its own region, and then stops the apply",
@@ -31,7 +41,7 @@ var Exceptions = []*Exception{
 	}, {
 		Edit:   "a certificate's name is unknown at plan",
 		Reason: "the plan is refused, since the names are the keys of the records",
-		Next:   "deploy what it comes from first",
+		Next:   "deploy what it comes from first, with `-target`",
 		Test:   "TestNamesThatCannotWorkFailThePlan",
 	}, {
 		Edit:   "`SkipFinalSnapshot` alone, on any type but gp3",
@@ -39,13 +49,15 @@ var Exceptions = []*Exception{
 		Next:   "deploy again",
 		Test:   "TestAFinalSnapshotMayTakeHoursOrBeSkipped",
 	},
+	&replacedOnUnknown,
 }
 
 var replacedOnUnknown = Exception{
 	Edit: "any edit that makes the image unknown at plan under `ReplaceOnNewImage`, or the user data under " +
 		"`ReplaceOnUserDataChange`",
 	Reason: "**the machine is replaced**, with its data volumes kept: a plan cannot tell unknown from new",
-	Next:   "deploy what the value waits for first, with `-target`; `Protected` refuses such a plan",
+	Next:   "set `Protected`, which refuses the plan; then deploy what the value waits for first, with `-target`",
+	Test:   "TestProtectionKeepsAMachineWhoseUserDataTurnsUnknown",
 	expect: func(c Case, e *Expectation) {
 		if c.Wiring == Lookup {
 			e.Effect, e.Loses = Replaces, []Thing{Machine}
@@ -59,19 +71,31 @@ var lateType = Exception{
 	Next:   "deploy again",
 	expect: func(c Case, e *Expectation) {
 		if c.unknownAtPlan() {
-			if e.Stops = InApply; c.Row.Effect != Refused {
+			if e.Stops, e.Says = InApply, "to include new values learned so far"; c.Row.Effect != Refused {
 				e.Next = Again
 			}
 		}
 	},
 }
 
-var policyGap = Exception{
-	Edit:   "renaming a key of `Role.PolicyARNs` whose ARN is a token; putting a token in place of a literal ARN",
-	Reason: "the policy is detached and attached again, since a token cannot be part of an address",
+var policyRenamed = Exception{
+	Edit: "renaming a key of `Role.PolicyARNs`",
+	Reason: "the key is the attachment's address, so the policy is detached and attached again; not so for a literal " +
+		"ARN under a `create_before_destroy` user",
+	Next: "none",
+	expect: func(c Case, e *Expectation) {
+		if c.Wiring != Literal || c.User != CreateFirst {
+			e.Effect, e.Loses = max(e.Effect, InPlace), append(e.Loses, Policy)
+		}
+	},
+}
+
+var policyRewired = Exception{
+	Edit:   "under such a user, a token in place of a policy's literal ARN",
+	Reason: "the same, since the address is then made from the ARN",
 	Next:   "none",
 	expect: func(c Case, e *Expectation) {
-		if c.Wiring != Literal {
+		if c.User == CreateFirst {
 			e.Effect, e.Loses = max(e.Effect, InPlace), append(e.Loses, Policy)
 		}
 	},
@@ -79,7 +103,7 @@ var policyGap = Exception{
 
 var newAddress = Exception{
 	Edit:   "switching `ElasticIP` off while something uses `PublicIP()`",
-	Reason: "that keeps the old address, since AWS assigns the next one only after the deploy",
+	Reason: "the user keeps the old address, since AWS assigns the next one only after the deploy",
 	Next:   "deploy again",
 	expect: func(c Case, e *Expectation) { e.Twice = c.User != Nobody },
 }
@@ -88,7 +112,7 @@ var shrinking = Exception{
 	Edit:   "a smaller volume",
 	Reason: "EC2 refuses it in the apply; the volume stays as it is",
 	Next:   "undo the edit",
-	expect: func(_ Case, e *Expectation) { e.Stops = InApply },
+	expect: func(_ Case, e *Expectation) { e.Stops, e.Says = InApply, "cannot be smaller" },
 }
 
 var rootIOPS = Exception{
@@ -102,16 +126,17 @@ var lettingGo = Exception{
 	Edit:   "switching `Protected` off together with a harmless edit of a prop that can replace the machine",
 	Reason: "the plan is refused, since the lock knows the props and not the machine",
 	Next:   "switch it off in a deploy of its own",
-	expect: func(_ Case, e *Expectation) { e.Stops, e.Next = AtPlan, ViaFirst },
+	expect: func(_ Case, e *Expectation) { e.Stops, e.Next, e.Says = AtPlan, ViaFirst, "Protected_false_alone" },
 }
 
 var addressInUse = Exception{
-	Edit:   "replacing a machine that keeps its `PrivateIP`, under a `create_before_destroy` user of any other output",
+	Edit: "replacing a machine that keeps its `PrivateIP`, under a `create_before_destroy` user of any output " +
+		"but `PrivateIP()`",
 	Reason: "the plan is refused, since the new machine would be launched while the old one has the address",
 	Next:   "take that setting off in a deploy of its own",
 	expect: func(c Case, e *Expectation) {
 		if c.User == CreateFirst {
-			e.Stops, e.Next = AtPlan, PlainUserFirst
+			e.Stops, e.Next, e.Says = AtPlan, PlainUserFirst, "while the old one has its PrivateIP"
 		}
 	},
 }
@@ -122,7 +147,7 @@ var duplicateKey = Exception{
 	Next:   "take that setting off in a deploy of its own",
 	expect: func(c Case, e *Expectation) {
 		if c.User == CreateFirst {
-			e.Stops, e.Next = InApply, PlainUserFirst
+			e.Stops, e.Next, e.Says = InApply, PlainUserFirst, "DuplicateSSHPublicKey"
 		}
 	},
 }

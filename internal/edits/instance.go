@@ -45,12 +45,14 @@ var instanceKept = []Row{{
 		"`Provider`, in one region",
 	Trials: []Trial{
 		{Before: everything, Edit: renamed, Alone: true}, {Before: protected, Edit: renamed, Alone: true},
-		{Before: policy, Edit: Props{"Role.PolicyARNs.a": nil, "Role.PolicyARNs.b": "@policy"}, Except: &policyGap},
+		{Before: policy, Edit: Props{"Role.PolicyARNs.a": nil, "Role.PolicyARNs.b": "@policy"}, Except: &policyRenamed},
 		{Before: server, Edit: Props{"DependsOn.0": "@first"}}, {Before: server, Edit: Props{"Provider": "@same"}},
 	},
 }, {
+	Edit: rewiring, Trials: rewirings(everything, &policyRewired),
+}, {
 	Edit: "taking out `MovedFrom` or `ImportID`", Covers: []string{"MovedFrom", "ImportID"},
-	Test: "TestCoreAnImportThatIsLeftInDeletesNothing",
+	Test: "TestInstanceTakeOverKeepsEveryMachineRunning",
 }, {
 	Edit: "`Provisioners`, `Connection`; setting `PublicIP` for the first time; `Unencrypted`; " +
 		"a literal `AMI` that is the image which the machine runs",
@@ -64,7 +66,7 @@ var instanceKept = []Row{{
 }, {
 	Edit: "taking out `SubnetID`, `PrivateIP`, `KeyPairName`, `SecurityGroupIDs`, `InstanceProfileName`, the user data, " +
 		"`MetadataHopLimit`, or a volume's size, IOPS, throughput, `KMSKeyARN` or `SnapshotID`",
-	Note: "the machine stays as it is",
+	Note: "the machine stays as it is; a throughput above 750 needs its IOPS",
 	Trials: []Trial{{Before: everything, Alone: true, Edit: Props{
 		"SubnetID": nil, "PrivateIP": nil, "KeyPairName": nil, "SecurityGroupIDs": nil, "UserData": nil,
 		root + "KMSKeyARN": nil, data + "KMSKeyARN": nil, data + "SnapshotID": nil,
@@ -73,8 +75,13 @@ var instanceKept = []Row{{
 		Edit:   Props{"InstanceProfileName": nil, "MetadataHopLimit": nil, "RootVolume": nil},
 	}},
 }, {
-	Edit: "`ReplaceOnNewImage`", Note: "unless there is a newer image",
-	Trials: []Trial{{Edit: Props{"ReplaceOnNewImage": true}, Except: &replacedOnUnknown, Alone: true}},
+	Edit: "`ReplaceOnNewImage`, `ReplaceOnUserDataChange`", Note: "until there is a new image, or new user data",
+	Trials: []Trial{
+		{Before: server, Edit: Props{"ReplaceOnNewImage": true}, Except: &replacedOnUnknown, Alone: true},
+		{Before: server.With(script, Props{"ReplaceOnUserDataChange": true}), Edit: Props{"DependsOn.0": "@first"},
+			Except: &replacedOnUnknown, Alone: true},
+		{Before: script, Edit: Props{"ReplaceOnUserDataChange": true}, OnlyLiteral: true, Alone: true},
+	},
 }, {
 	Edit:   "`CPUCredits`, `CreditAlarm`, `Tags`, the provider's `DefaultTags`, `DetailedMonitoring`, `Protected`",
 	Effect: InPlace,
@@ -149,11 +156,13 @@ var instanceLost = []Row{{
 		each(server.With(Props{"KeyPairName": "@keyPair", "ElasticIP": true}), Props{"KeyPairName": "@keyPair2"}),
 		each(server.With(Props{root + "KMSKeyARN": "@kms"}), Props{root + "KMSKeyARN": "@kms2"})),
 }, {
-	Edit: "`System`; going between it and `AMI`; the type's architecture", Effect: Replaces, Loses: []Thing{Machine},
+	Edit:   "`System`; going between it and `AMI`, unless that pins the running image; the type's architecture",
+	Effect: Replaces, Loses: []Thing{Machine},
 	Trials: []Trial{
 		{Before: server, Edit: debian, Second: true},
 		{Before: server.With(policy, Props{"ElasticIP": true, "CreditAlarm": true}), Edit: debian},
 		{Before: fixedIP, Edit: debian, Except: &addressInUse, Alone: true},
+		{Before: Props{"SubnetID": "@subnet"}, Edit: debian.With(Props{"PrivateIP": "172.31.%.20"}), OnlyLiteral: true},
 		{Before: pinned, Edit: Props{"AMI": nil, "System": "debian-13"}},
 		{Edit: Props{"AMI": "@image2"}},
 		{Before: server, Edit: arm, Except: &lateType, Alone: true},
@@ -217,22 +226,26 @@ const afterSnapshot = "after a restart and a final snapshot"
 var instanceRefused = []Row{{
 	Edit: "with `Protected`, or while switching it off, an edit that replaces the machine; with `Protected`, " +
 		"one that loses a volume",
-	Effect: Refused,
+	Effect: Refused, Says: "prevent_destroy",
 	Trials: []Trial{
-		{Before: protected, Edit: debian, Via: letGo}, {Before: protected, Edit: debian.With(letGo), Via: letGo},
-		{Before: protected, Edit: removed, Via: letGo}, {Before: protected, Edit: newID, Via: letGo},
-		{Before: protected, Edit: Props{"DataVolumes": nil}, Via: letGo},
+		{Before: protected, Edit: debian, Via: letGo, Loses: []Thing{Machine}},
+		{Before: protected, Edit: debian.With(letGo), Via: letGo, Loses: []Thing{Machine}},
+		{Before: protected, Edit: removed, Via: letGo, Loses: []Thing{Machine, Volume}},
+		{Before: protected, Edit: newID, Via: letGo, Loses: []Thing{Machine, Volume}},
+		{Before: protected, Edit: Props{"DataVolumes": nil}, Via: letGo, Loses: []Thing{Volume}},
 	},
 }, {
-	Edit: "the provider's region", Effect: Refused, Trials: each(server, Props{"Provider": "@west"}),
+	Edit: "the provider's region", Effect: Refused, Says: "another region",
+	Trials: each(server, Props{"Provider": "@west"}),
 }, {
-	Edit: "the zone or the subnet's zone, with a data volume", Effect: Refused, Token: Held,
+	Edit: "the zone or the subnet's zone, with a data volume", Effect: Refused, Token: Held, Says: "cannot follow",
 	Trials: slices.Concat(
 		each(server, Props{"AvailabilityZone": "us-east-1b"}), each(inSubnet, Props{"SubnetID": "@farSubnet"})),
 }, {
-	Edit: "a type that does not fit the architecture of `AMI`", Effect: Refused,
+	Edit: "a type that does not fit the architecture of `AMI`", Effect: Refused, Says: "another architecture",
 	Trials: []Trial{{Before: pinned, Edit: arm, Except: &lateType}},
 }, {
 	Edit: "an `AMI` that does not fit the architecture of the type", Effect: Refused, Token: Ignored,
+	Says:   "another architecture",
 	Trials: each(pinned, Props{"AMI": "@armImage"}),
 }}

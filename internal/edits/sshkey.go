@@ -5,13 +5,15 @@ var sshKey = Construct{
 	Base:      Props{"UserName": "@user", "PublicKey": "@key"},
 	Unrelated: Props{"Status": "Inactive"},
 	Rows: []Row{{
-		Edit: "the key's form, comment, options or line ends; the construct's id or parent, with `RenamedFrom`; " +
+		Edit: "the key's comment or line ends; a literal key's form or options; the construct's id or parent, with `RenamedFrom`; " +
 			"`DependsOn`; `Provider`, in one account",
-		Trials: each(nil, Props{"PublicKey": "@keyWithComment"}, renamed, Props{"DependsOn.0": "@first"},
-			Props{"Provider": "@west"}),
+		Trials: append(each(nil, Props{"PublicKey": "@keyWithComment"}, renamed, Props{"DependsOn.0": "@first"},
+			Props{"Provider": "@west"}), Trial{Edit: Props{"PublicKey": "@keyAsPEM"}, OnlyLiteral: true}),
+	}, {
+		Edit: rewiring, Trials: rewirings(nil, nil),
 	}, {
 		Edit: "taking out `MovedFrom` or `ImportID`", Covers: []string{"MovedFrom", "ImportID"},
-		Test: "TestCoreAnImportThatIsLeftInDeletesNothing",
+		Test: "TestSSHKeysAreTakenOverAndRenamedWithTheirIDs",
 	}, {
 		Edit: "`Status`", Effect: InPlace, Trials: each(nil, Props{"Status": "Inactive"}),
 	}, {

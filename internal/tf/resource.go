@@ -217,6 +217,9 @@ func (r *Resource) HasOverride(argument string) bool {
 	return slices.ContainsFunc(r.overrides, func(path string) bool { return strings.HasPrefix(path+".", argument+".") })
 }
 
+// IsOverridden reports whether the resource has any override, or that of its name.
+func (r *Resource) IsOverridden() bool { return len(r.overrides) > 0 || r.name.given != "" }
+
 // MoveFromId is cdktf's, and keeps the address for [MovedFrom].
 func (r *Resource) MoveFromId(id *string) {
 	r.TerraformResource.MoveFromId(id)

@@ -73,6 +73,10 @@ func TestNamesThatCannotWorkFailThePlan(t *testing.T) {
 		if failure := s.TryPlan(); !strings.Contains(failure, want) {
 			t.Errorf("the plan's failure is %q, want %q in it", failure, want)
 		}
+		if want == "Invalid for_each argument" {
+			s.Apply("-target=terraform_data.late")
+			wantEC2(t, "the next plan", s.Plan().Of("aws_acm_certificate.site").Action, "create")
+		}
 	}
 }
 

@@ -64,20 +64,47 @@ func TestCoreAFailedLaunchIsNotForgotten(t *testing.T) {
 func TestCoreAUserOfAFixedPrivateIPLetsTheOldMachineGoFirst(t *testing.T) {
 	s := scenario.New(t)
 	subnet := *newSubnet(t, s).SubnetId
-	synth := func(system constructs.OperatingSystem) {
+	synth := func(system constructs.OperatingSystem, address string) {
 		s.Synth(func(stack cdktf.TerraformStack) {
 			addDefaultProvider(stack)
-			addConsumer(stack, "user", addServer(stack, system, subnet, func(p *instanceProps) { p.PrivateIP = "10.0.1.20" }).PrivateIP())
+			web := addServer(stack, system, subnet, func(p *instanceProps) { p.PrivateIP = address })
+			addConsumer(stack, "user", cdktf.Fn_Format(new("%s/32"), &[]any{web.PrivateIP()}))
 		})
 	}
-	synth(constructs.AmazonLinux2023)
+	synth(constructs.AmazonLinux2023, "")
 	s.Apply()
 	before := machines(t, s)["web"]
-	synth(constructs.Debian13)
+	synth(constructs.AmazonLinux2023, "10.0.1.20")
+	s.Apply()
+	synth(constructs.Debian13, "10.0.1.20")
 	s.Apply()
 	s.Settles()
 	wantNewServer(t, s, before)
-	wantEC2(t, "the user's address", s.Attribute("terraform_data.user", "output"), *machines(t, s)["web"].PrivateIpAddress)
+	wantEC2(t, "the user's range", s.Attribute("terraform_data.user", "output"), *machines(t, s)["web"].PrivateIpAddress+"/32")
+}
+
+func TestAFixedPrivateIPIsGuardedThroughARename(t *testing.T) {
+	s := scenario.New(t)
+	subnet := *newSubnet(t, s).SubnetId
+	synth := func(id, old string, system constructs.OperatingSystem, createFirst bool) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			web := constructs.NewBurstableInstance(stack, id, &instanceProps{
+				InstanceType: "t3.micro", System: system, SubnetID: subnet, PrivateIP: "10.0.1.20", RenamedFrom: old,
+			})
+			constructs.NewResource(stack, "user", "terraform_data", map[string]any{
+				"input": []*string{web.ID(), cdktf.Fn_Lower(web.PrivateIP())}, "lifecycle": constructs.Block{"create_before_destroy": createFirst},
+			})
+		})
+	}
+	synth("web", "", "", true)
+	s.Apply()
+	synth("app", "web", constructs.Debian13, true)
+	wantFailure(t, "a rename and a replacement", s.TryApply(), "while the old one has its PrivateIP")
+	synth("app", "web", constructs.Debian13, false)
+	s.Apply()
+	s.Settles()
+	wantEC2(t, "the image", s.Attribute("aws_instance.app", "ami"), newestImage(s, debianX86))
 }
 
 func TestACreateFirstUserComesAndGoesInADeployOfItsOwn(t *testing.T) {
@@ -86,11 +113,13 @@ func TestACreateFirstUserComesAndGoesInADeployOfItsOwn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := scenario.New(t)
 			zone, subnet := existingZone(t, s, s.Clients, "example.org"), *newSubnet(t, s).SubnetId
-			elasticIP := false
+			elasticIP, device := false, "/dev/sdf"
 			synth := func(used bool, system constructs.OperatingSystem, names ...string) {
 				s.Synth(func(stack cdktf.TerraformStack) {
 					addDefaultProvider(stack)
-					address := addServer(stack, system, subnet, func(p *instanceProps) { p.ElasticIP = elasticIP }).PublicIP()
+					address := addServer(stack, system, subnet, func(p *instanceProps) {
+						p.ElasticIP, p.DataVolumes["data"] = elasticIP, constructs.DataVolume{Device: device, SizeGiB: 1}
+					}).PublicIP()
 					arn := addCertificate(stack, "site", zoneList{zone}, names...).ARN()
 					if used {
 						addConsumer(stack, "user", new(*address+" "+*arn))
@@ -113,6 +142,10 @@ func TestACreateFirstUserComesAndGoesInADeployOfItsOwn(t *testing.T) {
 			if comes {
 				synth(comes, constructs.Debian13, both...)
 				wantFailure(t, "replacing the machine at once", s.TryApply(), "Cycle")
+				device = "/dev/sdg"
+				synth(comes, "", both...)
+				wantFailure(t, "moving the volume at once", s.TryApply(), "Cycle")
+				device = "/dev/sdf"
 			}
 			synth(comes, "", both...)
 			s.Apply()

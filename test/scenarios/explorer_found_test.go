@@ -16,11 +16,11 @@ var thisFile string
 
 func TestTheExplorerPrintsAProgramThatRuns(t *testing.T) {
 	v := version{id: "c0001x", Case: edits.Case{
-		Construct: edits.Constructs[2], Trial: edits.Trial{Edit: edits.Props{"Status": "Inactive", "Provider": "@west"}},
+		Construct: edits.Constructs[2], Row: &edits.Row{}, Trial: edits.Trial{Edit: edits.Props{"Status": "Inactive", "Provider": "@west"}},
 		Wiring: edits.Lookup, User: edits.Plain, Besides: edits.Row{Trials: []edits.Trial{{}}},
 	}}
 	v.props, _ = v.Props()
-	if code := strings.Replace(program(v, v.edited()), "FoundByTheExplorer", "AProgramThatTheExplorerPrinted", 1); !strings.HasSuffix(thisFile, code) {
+	if code := strings.Replace(program(v), "FoundByTheExplorer", "AProgramThatTheExplorerPrinted", 1); !strings.HasSuffix(thisFile, code) {
 		t.Errorf("this file must end in:\n%s", code)
 	}
 }
@@ -32,14 +32,14 @@ func TestAProgramThatTheExplorerPrinted(t *testing.T) {
 		x.use(edits.Plain, "c0001x", constructs.NewManagedSSHKey(stack, "c0001x", &constructs.ManagedSSHKeyProps{
 			PublicKey: x.value(edits.Lookup, "c0001x", "PublicKey", "@key"),
 			UserName:  x.value(edits.Lookup, "c0001x", "UserName", "@user"),
-		}))
+		}), false)
 	})
-	x.settle(func(stack cdktf.TerraformStack) {
+	x.expect("c0001x", "", []edits.Thing(nil), func(stack cdktf.TerraformStack) {
 		x.use(edits.Plain, "c0001x", constructs.NewManagedSSHKey(stack, "c0001x", &constructs.ManagedSSHKeyProps{
 			Provider:  x.provider("@west"),
 			PublicKey: x.value(edits.Lookup, "c0001x", "PublicKey", "@key"),
 			Status:    constructs.KeyStatus(x.value(edits.Lookup, "c0001x", "Status", "Inactive")),
 			UserName:  x.value(edits.Lookup, "c0001x", "UserName", "@user"),
-		}))
+		}), false)
 	})
 }

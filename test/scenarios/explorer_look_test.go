@@ -1,8 +1,8 @@
 package scenarios
 
 import (
+	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/iam"
 
 	"github.com/steady/steady/internal/edits"
@@ -21,22 +22,25 @@ type holdings struct {
 	things map[string]edits.Thing // by id
 	// facts are what props state, in words, such as "a volume at /dev/sdf".
 	facts []string
+	// settings are those of a machine and its volumes, by the path of their prop. A data volume goes by its device.
+	settings map[string]string
 }
 
 var caseID = regexp.MustCompile(`c\d{4}x`)
 
 // look asks the local AWS, and not the state, what each case has.
 func (x *stage) look() map[string]holdings {
+	x.readValues()
 	all := map[string]holdings{}
 	add := func(owner string, thing edits.Thing, id string, facts ...string) {
 		owner = caseID.FindString(owner)
 		if all[owner].things == nil {
-			all[owner] = holdings{things: map[string]edits.Thing{}}
+			all[owner] = holdings{things: map[string]edits.Thing{}, settings: map[string]string{}}
 		}
 		all[owner].things[id] = thing
-		all[owner] = holdings{all[owner].things, append(all[owner].facts, facts...)}
+		all[owner] = holdings{all[owner].things, append(all[owner].facts, facts...), all[owner].settings}
 	}
-	x.lookAtMachines(add)
+	x.lookAtMachines(add, func(owner string) map[string]string { return all[owner].settings })
 	for _, region := range []string{scenario.Region, "us-east-2", "us-west-2", "eu-west-1"} {
 		for _, cert := range certificatesIn(x.t, x.Scenario, x.Clients, region) {
 			add(*cert.DomainName, edits.Certificate, *cert.CertificateArn, "a certificate")
@@ -50,6 +54,9 @@ func (x *stage) look() map[string]holdings {
 	for k := range x.seeds {
 		if kind, _, _ := x.seed(k); kind == "aws_iam_user" {
 			keys, err := x.IAM().ListSSHPublicKeys(x.t.Context(), &iam.ListSSHPublicKeysInput{UserName: new(k.String())})
+			if err != nil && x.values[kind+"."+k.String()] == nil { // a deploy that stopped has not made the user
+				continue
+			}
 			x.Check(err)
 			for _, key := range keys.SSHPublicKeys {
 				add(k.id, edits.Key, *key.SSHPublicKeyId, "a key that is "+string(key.Status))
@@ -59,11 +66,11 @@ func (x *stage) look() map[string]holdings {
 	return all
 }
 
-func (x *stage) lookAtMachines(add func(owner string, thing edits.Thing, id string, facts ...string)) {
+func (x *stage) lookAtMachines(add func(owner string, thing edits.Thing, id string, facts ...string), settingsOf func(owner string) map[string]string) {
 	ctx, client := x.t.Context(), x.EC2(scenario.Region)
 	instances, err := client.DescribeInstances(ctx, &ec2.DescribeInstancesInput{})
 	x.Check(err)
-	roots := map[string]bool{}
+	roots, places := map[string]bool{}, map[string][2]string{} // the owner and the path, by volume
 	for _, reservation := range instances.Reservations {
 		for _, m := range reservation.Instances {
 			if m.State.Name == "terminated" {
@@ -72,11 +79,18 @@ func (x *stage) lookAtMachines(add func(owner string, thing edits.Thing, id stri
 			owner := ec2Tags(m.Tags)["Name"]
 			facts := []string{fmt.Sprintf("a %s that is %s", m.InstanceType, m.State.Name)}
 			for _, mapping := range m.BlockDeviceMappings {
-				if roots[*mapping.Ebs.VolumeId] = *mapping.DeviceName == *m.RootDeviceName; !roots[*mapping.Ebs.VolumeId] {
-					facts = append(facts, "a volume at "+*mapping.DeviceName)
+				id := *mapping.Ebs.VolumeId
+				if roots[id], places[id] = *mapping.DeviceName == *m.RootDeviceName, [2]string{owner, "RootVolume."}; !roots[id] {
+					facts, places[id] = append(facts, "a volume at "+*mapping.DeviceName), [2]string{owner, *mapping.DeviceName + "."}
 				}
 			}
 			add(owner, edits.Machine, *m.InstanceId, facts...)
+			set(settingsOf(owner), "", m.Tags, map[string]any{
+				"SubnetID": m.SubnetId, "AvailabilityZone": m.Placement.AvailabilityZone, "PrivateIP": m.PrivateIpAddress, "KeyPairName": m.KeyName,
+				"SecurityGroupIDs.0": append(m.SecurityGroups, types.GroupIdentifier{})[0].GroupId, "MetadataHopLimit": m.MetadataOptions.HttpPutResponseHopLimit,
+				"DetailedMonitoring": m.Monitoring.State == "enabled", "DisableSourceDestCheck": !*m.SourceDestCheck,
+				"MetadataTags": m.MetadataOptions.InstanceMetadataTags == "enabled",
+			})
 			if m.IamInstanceProfile == nil {
 				continue
 			}
@@ -91,6 +105,11 @@ func (x *stage) lookAtMachines(add func(owner string, thing edits.Thing, id stri
 	volumes, err := client.DescribeVolumes(ctx, &ec2.DescribeVolumesInput{})
 	x.Check(err)
 	for _, volume := range volumes.Volumes {
+		if place, attached := places[*volume.VolumeId]; attached {
+			set(settingsOf(place[0]), place[1], volume.Tags, map[string]any{
+				"SizeGiB": volume.Size, "Type": volume.VolumeType, "IOPS": volume.Iops, "ThroughputMiBps": volume.Throughput,
+			})
+		}
 		if !roots[*volume.VolumeId] {
 			add(ec2Tags(volume.Tags)["Name"], edits.Volume, *volume.VolumeId)
 		}
@@ -101,6 +120,52 @@ func (x *stage) lookAtMachines(add func(owner string, thing edits.Thing, id stri
 		add(ec2Tags(address.Tags)["Name"], edits.Address, *address.AllocationId, fmt.Sprint("an address in use: ", aws.ToString(address.InstanceId) != ""))
 	}
 }
+
+func set(settings map[string]string, prefix string, tags []types.Tag, values map[string]any) {
+	for key, value := range ec2Tags(tags) {
+		values["Tags."+key] = value
+	}
+	for path, value := range values {
+		text, _ := json.Marshal(value) // it follows pointers
+		settings[prefix+path] = strings.Trim(string(text), `"`)
+	}
+}
+
+// differences returns the ways in which what a case has is not what a version of it says.
+func (x *stage) differences(v version, has holdings) (all []string) {
+	if got, want := slices.Sorted(slices.Values(has.facts)), v.facts(); !slices.Equal(got, want) {
+		return []string{fmt.Sprintf("the local AWS has %q, and the props say %q", got, want)}
+	}
+	if v.Construct.Name != "BurstableInstance" || v.props[edits.Removed] != nil {
+		return nil
+	}
+	wanted, devices := v.props.With(), []string{"RootVolume"}
+	for _, name := range v.keysBelow("DataVolumes") {
+		device := v.props["DataVolumes."+name+".Device"].(string)
+		devices = append(devices, device)
+		for path, value := range v.props {
+			wanted[strings.Replace(path, "DataVolumes."+name, device, 1)] = value
+		}
+	}
+	for _, volume := range devices {
+		for _, key := range v.keysBelow("Tags") {
+			wanted[volume+".Tags."+key] = v.props["Tags."+key]
+		}
+		if v.props["Provider"] == "@tagged" {
+			wanted[volume+".Tags.Cost"] = "one"
+		}
+	}
+	for path, value := range wanted {
+		got, seen := has.settings[path]
+		isTag := hasTag.MatchString(path)
+		if want := x.literal(v.id, fmt.Sprint(value)); (seen || isTag) && got != want {
+			all = append(all, fmt.Sprintf("%s is %q, and the props say %q", path, got, want))
+		}
+	}
+	return all
+}
+
+var hasTag = regexp.MustCompile(`^(RootVolume\.|/dev/\w+\.)?Tags\.`)
 
 // facts returns what the local AWS must hold once the version is deployed, in the words of [stage.look].
 func (v version) facts() (facts []string) {
@@ -135,13 +200,13 @@ func (v version) facts() (facts []string) {
 	return slices.Sorted(slices.Values(facts))
 }
 
-// lost returns the kinds of thing that were there before, and are not now.
-func (now holdings) lost(before holdings) []edits.Thing {
-	gone := map[edits.Thing]bool{}
+// lost returns the kind of each thing that was there before, and is not now.
+func (now holdings) lost(before holdings) (gone []edits.Thing) {
 	for id, thing := range before.things {
 		if now.things[id] == "" {
-			gone[thing] = true
+			gone = append(gone, thing)
 		}
 	}
-	return slices.Sorted(maps.Keys(gone))
+	slices.Sort(gone)
+	return gone
 }

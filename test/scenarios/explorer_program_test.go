@@ -27,6 +27,7 @@ type version struct {
 	props edits.Props
 	// writtenOut holds the paths that are literals, whatever the wiring.
 	writtenOut edits.Props
+	isEdited   bool
 }
 
 // declare adds the version to the stage's stack, if there is a stage, and returns Go code that does the same.
@@ -38,14 +39,15 @@ func (v version) declare(x *stage) (code string) {
 	constructor := reflect.ValueOf(constructors[v.Construct.Name])
 	props, code := v.build(x, constructor.Type().In(2), "")
 	code = fmt.Sprintf("constructs.New%s(stack, %q, %s)", v.Construct.Name, v.id+suffix, code)
+	role, volumes := slices.Contains(v.keysBelow(""), "Role"), v.keysBelow("DataVolumes")
 	if x != nil {
 		made := constructor.Call([]reflect.Value{reflect.ValueOf(x.main), reflect.ValueOf(v.id + suffix), props})[0]
 		if v.User != edits.Nobody {
-			x.use(v.User, v.id, made.Interface())
+			x.use(v.User, v.id, made.Interface(), role, volumes...)
 		}
 	}
 	if v.User != edits.Nobody {
-		code = fmt.Sprintf("x.use(edits.%s, %q, %s)", v.User, v.id, code)
+		code = fmt.Sprintf("x.use(edits.%s, %q, %s, %t%s)", v.User, v.id, code, role, quoted(volumes))
 	}
 	return code
 }
@@ -70,7 +72,7 @@ func (v version) build(x *stage, kind reflect.Type, path string) (value reflect.
 		return value, fmt.Sprintf("x.dependency(%q)", v.id)
 	case kind.Kind() == reflect.String:
 		text, wiring := given.(string), v.WiringOf(path)
-		if v.writtenOut[path] != nil {
+		if v.writtenOut[path] != nil || v.Rewired == edits.FromLiterals && !v.isEdited || v.Rewired == edits.ToLiterals && v.isEdited {
 			wiring = edits.Literal
 		}
 		set(func() any { return x.value(wiring, v.id, path, text) })
@@ -120,30 +122,44 @@ func (v version) keysBelow(path string) []string {
 	return slices.Sorted(maps.Keys(keys))
 }
 
-// seedsOf returns the names, such as "@subnet", that a case refers to.
-func seedsOf(c edits.Case) (names []string) {
-	before, after := c.Props()
-	for _, value := range slices.Concat(slices.Collect(maps.Values(before)), slices.Collect(maps.Values(after))) {
+// quoted returns further arguments of a call.
+func quoted(texts []string) (code string) {
+	for _, text := range texts {
+		code += fmt.Sprintf(", %q", text)
+	}
+	return code
+}
+
+// seeds returns the names, such as "@subnet", that the version needs, and whether its own stack makes them. One that
+// does, makes those of the edit in the edit's deploy. It cannot look up a zone that it makes, or write out a new id.
+func (v version) seeds() (managed bool, names []string) {
+	before, after := v.Props()
+	managed = v.Wiring == edits.Managed && (before["Zones.0.Name"] == nil || before["Zones.0.ID"] != nil) && v.Rewired != edits.FromLiterals
+	values := slices.Collect(maps.Values(before))
+	if v.isEdited || !managed {
+		values = slices.AppendSeq(values, maps.Values(after))
+	}
+	for _, value := range values {
 		if name, _ := value.(string); strings.HasPrefix(name, "@") {
 			names = append(names, name)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return managed, slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
-// managesSeeds reports whether the case's own stack makes what it refers to. It cannot look up a zone that it makes.
-func (v version) managesSeeds() bool {
-	return v.Wiring == edits.Managed && (v.props["Zones.0.Name"] == nil || v.props["Zones.0.ID"] != nil)
-}
-
-// program returns a scenario that deploys one case and edits it.
-func program(before, after version) string {
-	code := "func TestFoundByTheExplorer(t *testing.T) {\nx := newStage(t)\n"
-	if names := seedsOf(before.Case); names != nil {
-		code += fmt.Sprintf("x.needs(%q, %t, \"%s\")\n", before.id, before.managesSeeds(), strings.Join(names, `", "`))
+// program returns a scenario that deploys one case, edits it, and checks where that stops and what it loses.
+func program(before version) string {
+	want := before.Expect()
+	if want.Stops != edits.Never {
+		want.Loses = nil
 	}
-	for _, v := range []version{before, after} {
-		code += "x.settle(func(stack cdktf.TerraformStack) {\n" + v.declare(nil) + "\n})\n"
+	code := "func TestFoundByTheExplorer(t *testing.T) {\nx := newStage(t)\n"
+	for i, v := range []version{before, before.edited()} {
+		if managed, names := v.seeds(); names != nil && (i == 0 || managed) {
+			code += fmt.Sprintf("x.needs(%q, %t%s)\n", v.id, managed, quoted(names))
+		}
+		code += []string{"x.settle(", fmt.Sprintf("x.expect(%q, %q, %#v, ", v.id, want.Says, want.Loses)}[i]
+		code += "func(stack cdktf.TerraformStack) {\n" + v.declare(nil) + "\n})\n"
 	}
 	formatted, err := format.Source([]byte(code + "}\n"))
 	if err != nil {

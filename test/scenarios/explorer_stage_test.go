@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -101,7 +100,7 @@ func (x *stage) seed(k seedKey) (kind, attribute string, body map[string]any) {
 	return "", "", nil
 }
 
-// needs has resources made for a case: by the main stack if it is to manage them, and otherwise beforehand.
+// needs has resources made for a case: by the main stack, from its next deploy on, or else before the first.
 func (x *stage) needs(id string, managed bool, names ...string) {
 	for _, name := range names {
 		if kind, _, _ := x.seed(seedKey{id, name}); kind != "" {
@@ -167,18 +166,17 @@ func (x *stage) dependency(id string) cdktf.ITerraformDependable {
 	return constructs.NewResource(x.main, id+"_first", "terraform_data", nil)
 }
 
-// use has a user take a construct's outputs.
-func (x *stage) use(user edits.User, id string, construct any) {
+// use has a user take a construct's outputs, with those of a machine's role and volumes.
+func (x *stage) use(user edits.User, id string, construct any, role bool, volumes ...string) {
 	var outputs []*string
 	switch c := construct.(type) {
 	case *constructs.BurstableInstance:
 		outputs = []*string{c.ID(), c.PublicIP(), c.PrivateIP()}
-		for _, child := range slices.Sorted(maps.Keys(c.Resources())) {
-			if volume, ok := strings.CutPrefix(child, "Volume-"); ok {
-				outputs = append(outputs, c.VolumeID(volume))
-			} else if child == "Role" {
-				outputs = append(outputs, c.RoleARN())
-			}
+		for _, name := range volumes {
+			outputs = append(outputs, c.VolumeID(name))
+		}
+		if role {
+			outputs = append(outputs, c.RoleARN())
 		}
 	case *constructs.ValidatedCertificate:
 		outputs = []*string{c.ARN()}
@@ -202,7 +200,7 @@ func (x *stage) synth(build func(stack cdktf.TerraformStack)) {
 			props.Alias = alias
 			x.providers["@"+alias] = constructs.NewAWSProvider(x.main, alias, &props)
 		}
-		constructs.NewResource(x.main, "deploy", "terraform_data", map[string]any{"input": x.deploys})
+		constructs.NewResource(x.main, "deploy", "terraform_data", map[string]any{"input": min(x.deploys, 1)})
 		for k, managed := range x.seeds {
 			if kind, attribute, body := x.seed(k); managed {
 				x.refs[k] = *constructs.NewResource(x.main, k.String(), kind, body).Ref(attribute)
@@ -220,12 +218,17 @@ func (x *stage) prepare(build func(stack cdktf.TerraformStack)) {
 	if x.deploys == 0 {
 		x.synth(func(cdktf.TerraformStack) {})
 		other.Apply(parallelism)
-		x.values = other.Resources()
 	}
+	x.readValues()
 	if x.synth(build); x.readsOther {
 		other.Apply(parallelism, "-refresh=false")
 	}
 	x.deploys++
+}
+
+func (x *stage) readValues() {
+	x.values = x.Stack("other").Resources()
+	maps.Copy(x.values, x.Resources())
 }
 
 // deploy returns what the main stack planned, and its errors.
@@ -240,4 +243,18 @@ func (x *stage) settle(build func(stack cdktf.TerraformStack)) {
 	x.prepare(build)
 	x.Apply(parallelism)
 	x.Settles(parallelism)
+}
+
+// expect deploys an edit of one case, and checks whether it stops, with which words, and what it loses.
+func (x *stage) expect(id, says string, loses []edits.Thing, build func(stack cdktf.TerraformStack)) {
+	x.t.Helper()
+	before := x.look()[id]
+	if _, failure := x.deploy(build); says != "" {
+		wantFailure(x.t, "the edit", failure, says)
+	} else if failure != "" {
+		x.t.Fatal(failure)
+	} else {
+		x.Settles(parallelism)
+	}
+	wantEC2(x.t, "what was lost", x.look()[id].lost(before), loses)
 }

@@ -66,3 +66,29 @@ func TestARegionThatIsUnknownAtFirstTakesASecondDeploy(t *testing.T) {
 	wantIssued(t, s, "eu-west-1", zone.Name)
 	wantIssued(t, s, scenario.Region)
 }
+
+func TestAZonesKeyIsChangedByForgettingItsRecordsFirst(t *testing.T) {
+	s := scenario.New(t)
+	zone := existingZone(t, s, s.Clients, "example.net")
+	synth := func() {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			held := zone
+			held.ID = *cdktf.NewTerraformLocal(stack, new("zone"), zone.ID).AsString()
+			addConsumer(stack, "user", addCertificate(stack, "site", zoneList{held}, zone.Name).ARN())
+		})
+	}
+	synth()
+	s.Apply()
+	zone = existingZone(t, s, s.Clients, "example.org") // a real change of domain passes, and is remembered
+	synth()
+	s.Apply()
+	zone.Key = "main"
+	synth()
+	const memory = "terraform_data.site_stays_in_its_region_and_zones"
+	wantFailure(t, "another key", s.TryApply(), "terraform state rm on the zone's aws_route53_record and on "+memory)
+	s.StateRm("aws_route53_record.acm_validation_example_org", memory)
+	s.Apply()
+	s.Settles()
+	wantIssued(t, s, scenario.Region, zone.Name)
+}

@@ -130,3 +130,19 @@ func TestCoreProtectHoldsAnyResourceUntilUnprotect(t *testing.T) {
 		t.Errorf("the state still has %v", left)
 	}
 }
+
+func TestProtectionKeepsAMachineWhoseUserDataTurnsUnknown(t *testing.T) {
+	s := scenario.New(t)
+	synth := func(version string) {
+		synthFleet(s, func(stack cdktf.TerraformStack) fleet {
+			relay := constructs.NewResource(stack, "relay", "terraform_data", map[string]any{"input": "#!/bin/sh", "triggers_replace": version})
+			return fleet{"web": {UserData: *relay.Ref("output"), ReplaceOnUserDataChange: true, Protected: true}}
+		})
+	}
+	synth("1")
+	s.Apply()
+	synth("2")
+	wantRefused(t, "user data that is unknown", s.TryApply(), "aws_instance.web")
+	s.Apply("-target=terraform_data.relay")
+	s.Settles()
+}

@@ -4,6 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/constructs"
 	"github.com/steady/steady/internal/fixtures"
 	"github.com/steady/steady/internal/sandbox/localaws"
 	"github.com/steady/steady/internal/sandbox/terraform"
@@ -52,5 +55,24 @@ func TestSSHKeyLeftByAKilledApplyIsTakenOverByItsID(t *testing.T) {
 	if got := wantSSHKeys(t, s, "ann", map[string]string{line: "Inactive"})[line]; got.ID != left.ID {
 		t.Errorf("the key's id is %s, want %s", got.ID, left.ID)
 	}
+	s.Settles()
+}
+
+func TestAKeyUnderANewIDMayTakeASecondDeploy(t *testing.T) {
+	s := scenario.New(t)
+	synth := func(id string) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			user := constructs.NewResource(stack, "user", "aws_iam_user", map[string]any{"name": "jane"})
+			constructs.NewManagedSSHKey(stack, id, &constructs.ManagedSSHKeyProps{UserName: *user.Ref("name"), PublicKey: fixtures.PublicKey(1)})
+		})
+	}
+	synth("old")
+	s.Apply()
+	synth("new")
+	// The two targets fix the order of the race, to the one in which the upload loses.
+	wantFailure(t, "the upload", s.TryApply("-target=aws_iam_user_ssh_key.new"), "DuplicateSSHPublicKey")
+	s.Apply("-target=aws_iam_user_ssh_key.old")
+	wantEC2(t, "the second deploy", s.Apply().String(), "create aws_iam_user_ssh_key.new")
 	s.Settles()
 }
