@@ -108,7 +108,11 @@ func (v *ValidatedCertificate) rememberRecordSets(place tf.Block, address, alias
 			entry["held"] = []any{standIn, normalNames(v.spec.names.all())}
 			sameZone = append(sameZone[:1], `try(a.held == b.held, false)`)
 		}
-		keys, sets[set.suffix] = append(keys, normalName(z.name)), entry
+		key := normalName(z.name)
+		if p, ok := v.placement.(terraformPlacement); ok { // as with literals, a zone without a name has none
+			key = tf.Exprf(`contains(values(%s), %s) ? %s : "first"`, p.local(), z.label(), key)
+		}
+		keys, sets[set.suffix] = append(keys, key), entry
 		if set.crossesProviders { // if the set refuses the certificate, that needs an Account after all
 			after = append(after, tf.Keyword(set.resource.Address()))
 		}

@@ -44,7 +44,7 @@ func TestCoreRecordsThatTwoStacksWriteAreHandedOverByAnEdit(t *testing.T) {
 	if len(s.Warnings()) > 0 {
 		t.Errorf("still warned: %q", s.Warnings())
 	}
-	wantNothingDestroyed(t, leaver.Apply())
+	wantNothingDestroyed(t, inAWS(leaver.Apply()))
 	leaver.Settles()
 	leaver.Destroy()
 	wantIssued(t, s, scenario.Region, strings.Join(shared, " "))

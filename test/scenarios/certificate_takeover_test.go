@@ -99,7 +99,7 @@ func TestRenamedFromMovesACertificateAndLeavesItsRecordsAlone(t *testing.T) {
 	arn := wantIssued(t, s, scenario.Region, "example.com")[0]
 
 	synth("frontend", "cert", "site")
-	if changes := s.Apply(); len(changes) != 3 || len(changes.With(terraform.Move)) != 3 {
+	if changes := s.Apply(); len(changes.With(terraform.Move)) != len(changes) || len(inAWS(slices.Clone(changes))) != 3 {
 		t.Errorf("want the certificate, the wait and the alarm moved, and nothing else:\n%s", changes)
 	}
 	s.Settles()

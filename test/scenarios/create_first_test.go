@@ -68,7 +68,7 @@ func TestCoreAUserOfAFixedPrivateIPLetsTheOldMachineGoFirst(t *testing.T) {
 		s.Synth(func(stack cdktf.TerraformStack) {
 			addDefaultProvider(stack)
 			web := addServer(stack, system, subnet, func(p *instanceProps) { p.PrivateIP = address })
-			addConsumer(stack, "user", cdktf.Fn_Format(new("%s/32"), &[]any{web.PrivateIP()}))
+			addConsumer(stack, "user", cdktf.Token_AsString(cdktf.Fn_Format(new("%s/32"), &[]any{web.PrivateIP()}), nil))
 		})
 	}
 	synth(constructs.AmazonLinux2023, "")

@@ -39,6 +39,10 @@ func heldValues(t *testing.T, s *scenario.Scenario) (sets [2]map[string]string) 
 	return sets
 }
 
+func inAWS(changes terraform.Changes) terraform.Changes {
+	return slices.DeleteFunc(changes, func(c terraform.Change) bool { return !strings.HasPrefix(c.Address, "aws_") })
+}
+
 func TestCoreAValueThatTurnsUnknownReplacesNothing(t *testing.T) {
 	s := scenario.New(t)
 	values, zone := heldValues(t, s), existingZone(t, s, s.Clients, "example.org")
@@ -69,9 +73,6 @@ func TestCoreAValueThatTurnsUnknownReplacesNothing(t *testing.T) {
 				},
 			}
 		})
-	}
-	inAWS := func(changes terraform.Changes) terraform.Changes {
-		return slices.DeleteFunc(changes, func(c terraform.Change) bool { return !strings.HasPrefix(c.Address, "aws_") })
 	}
 	synth(values[0], "1", true) // the provider cannot create a certificate whose region is unknown at plan
 	s.Apply()

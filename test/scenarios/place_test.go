@@ -1,14 +1,11 @@
 package scenarios
 
 import (
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/constructs"
-	"github.com/steady/steady/internal/sandbox/terraform"
 	"github.com/steady/steady/test/internal/scenario"
 )
 
@@ -40,7 +37,7 @@ func TestCoreAnotherRegionIsRefusedUnlessItCameBeforeTheUpgrade(t *testing.T) {
 	s.StateRm(memories...)
 	for _, region := range []string{"eu-west-1", scenario.Region} {
 		synth(region)
-		if changes := s.Apply(); slices.ContainsFunc(changes, func(c terraform.Change) bool { return strings.HasPrefix(c.Address, "aws_") }) {
+		if changes := inAWS(s.Apply()); len(changes) > 0 {
 			t.Errorf("the provider in %s changed AWS:\n%s", region, changes)
 		}
 	}
