@@ -17,8 +17,8 @@ func (i *BurstableInstance) ARN() *string { return i.machine().Ref("arn") }
 // AvailabilityZone returns the name of the machine's zone.
 func (i *BurstableInstance) AvailabilityZone() *string { return i.machine().Ref("availability_zone") }
 
-// PrivateIP returns the machine's private IPv4 address. If the PrivateIP prop is a literal and a user of the machine has
-// create_before_destroy, this gives the prop, and so does not wait for the machine: two cannot have one address.
+// PrivateIP returns the machine's private IPv4 address. If the PrivateIP prop is a literal and a user of the machine
+// has create_before_destroy, this gives the prop, and so does not wait for the machine: two cannot have one address.
 func (i *BurstableInstance) PrivateIP() *string {
 	assigned := i.machine().Ref("private_ip")
 	if !i.hasLiteralPrivateIP() {

@@ -5,8 +5,8 @@ var sshKey = Construct{
 	Base:      Props{"UserName": "@user", "PublicKey": "@key"},
 	Unrelated: Props{"Status": "Inactive"},
 	Rows: []Row{{
-		Edit: "the key's comment or line ends; a literal key's form or options; the construct's id or parent, with `RenamedFrom`; " +
-			"`DependsOn`; `Provider`, in one account",
+		Edit: "the key's comment or line ends; a literal key's form or options; " +
+			"the construct's id or parent, with `RenamedFrom`; `DependsOn`; `Provider`, in one account",
 		Trials: append(each(nil, Props{"PublicKey": "@keyWithComment"}, renamed, Props{"DependsOn.0": "@first"},
 			Props{"Provider": "@west"}), Trial{Edit: Props{"PublicKey": "@keyAsPEM"}, OnlyLiteral: true}),
 	}, {
