@@ -2,6 +2,7 @@ package constructs
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
@@ -58,4 +59,28 @@ func (i *BurstableInstance) declareAttachment(v volumeSpec, restart *tf.Resource
 		"Keep the machine's zone, or snapshot the volume and add it under a new name with SnapshotID.")
 	i.core.hold(&config.Lifecycle, "device_name", "Device", v.device)
 	return i.core.declare("Attachment-"+v.name, config)
+}
+
+// attachmentOrder is updated whenever a volume or a policy of the stack comes or goes.
+//
+// Terraform detaches what is dropped before it updates what that depended on, but it goes by the addresses in the
+// state. This one is the stack's, so it holds in a deploy that renames the construct too.
+const attachmentOrder = "terraform_data.steady_attachments"
+
+// afterDetaching has a remembered value wait for all that is being detached.
+func (i *BurstableInstance) afterDetaching(remembered *tf.Resource) {
+	i.core.stack.ordersAttachments = true
+	remembered.SetDependsOn(&[]*string{new(attachmentOrder)})
+}
+
+func (s *stackState) addAttachmentOrder(blocks *tf.Blocks) {
+	if !s.ordersAttachments {
+		return
+	}
+	names := []string{}
+	for _, i := range s.instances {
+		names = append(append(names, sortedKeys(i.volumes)...), sortedKeys(i.policyARNs)...)
+	}
+	slices.Sort(names)
+	blocks.Plain[attachmentOrder] = tf.Block{"input": names}
 }

@@ -25,6 +25,7 @@ func (i *BurstableInstance) declarePolicies(role *InstanceRole) (policies []cdkt
 		// two halves of a rename would race, and the policy could end up detached.
 		i.policyARNs = map[string]string{}
 		i.policyOrder = i.core.remember("Policies", func() any { return i.policyARNs })
+		i.afterDetaching(i.policyOrder)
 		for _, name := range sortedKeys(role.PolicyARNs) {
 			arn := role.PolicyARNs[name]
 			policies = append(policies, i.declareManagedPolicy(arn, "Policy-"+name, policyIDByARN(arn)))

@@ -41,6 +41,7 @@ func (i *BurstableInstance) declareState() {
 		causes.Set("user_data", s.userData.digest())
 		return map[string]any(causes)
 	})
+	i.afterDetaching(restart)
 	config := tf.Config{Type: "aws_ec2_instance_state", Body: func() tf.Block {
 		return tf.Block{"instance_id": instance.Attr("id"), "state": s.state}
 	}}

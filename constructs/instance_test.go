@@ -96,6 +96,7 @@ func TestInstanceAddressesNeverChange(t *testing.T) {
 		data.aws_subnets.web_DefaultSubnets_8E2A61F3
 		data.aws_subnets.web_GivenSubnet_874D5154
 		terraform_data.protected_until_deployed_with_Protected_false_or_Unprotect
+		terraform_data.steady_attachments
 		terraform_data.web_IOPSAsGP3_8D55D6AE
 		terraform_data.web_ImageSource_66049B04
 		terraform_data.web_Policies_08AB527C
@@ -314,7 +315,7 @@ func TestInstanceRenameMovesEveryChild(t *testing.T) {
 		}
 	}
 	slices.Sort(moved)
-	old = slices.DeleteFunc(old, func(a string) bool { return strings.HasPrefix(a, "data.") || a == stackLock })
+	old = slices.DeleteFunc(old, func(a string) bool { return strings.HasPrefix(a, "data.") || a == stackLock || a == "terraform_data.steady_attachments" })
 	if !slices.Equal(moved, old) {
 		t.Errorf("moved %q, want %q", moved, old)
 	}

@@ -13,13 +13,14 @@ type stackState struct {
 	app    base.Node
 	report report
 
-	constructs   []*core
-	resources    []ownedResource
-	imports      *tf.Resource      // nil until a construct imports
-	furtherMoves map[string]string // the new address by the old one
-	overridden   []overriddenResource
-	otherIDs     map[*tf.Resource]string // the child id that a resource has in other circumstances
-	mayHaveUsers bool                    // the program has asked for an output or a resource of a machine or a key
+	constructs        []*core
+	resources         []ownedResource
+	imports           *tf.Resource      // nil until a construct imports
+	furtherMoves      map[string]string // the new address by the old one
+	overridden        []overriddenResource
+	otherIDs          map[*tf.Resource]string // the child id that a resource has in other circumstances
+	mayHaveUsers      bool                    // the program has asked for an output or a resource of a machine or a key
+	ordersAttachments bool                    // a machine has a State, or managed policies
 
 	providers    []*AWSProvider
 	bindingsTags map[cdktf.TerraformProvider]map[string]string // the default tags of providers that are not ours
@@ -54,6 +55,7 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 	s.addImportsLocal(blocks, movedFrom)
 	s.addLocks(blocks, movedFrom)
 	s.rememberPlaces(blocks, movedFrom)
+	s.addAttachmentOrder(blocks)
 	s.guardLaunches(blocks, movedFrom)
 	if judge {
 		s.checkProviders()

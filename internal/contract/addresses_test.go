@@ -69,6 +69,7 @@ var addresses = [][2]string{
 	{"terraform_data.site_stays_in_its_region_and_zones", "terraform_data.app_site_C2002EA7_stays_in_its_region_and_zones"},
 	{"terraform_data.vpn_stays_in_its_region_and_zones", "terraform_data.app_vpn_0F9DC8BD_stays_in_its_region_and_zones"},
 	{"aws_iam_user_ssh_key.key", "aws_iam_user_ssh_key.app_key_6254F9A4"},
+	{"terraform_data.steady_attachments", "terraform_data.steady_attachments"},
 	{"terraform_data.steady_imported", "terraform_data.steady_imported"},
 	{"aws_iam_user.user", "aws_iam_user.app_user_884D6A56"},
 }

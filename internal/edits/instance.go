@@ -75,15 +75,15 @@ var instanceKept = []Row{{
 		Edit:   Props{"InstanceProfileName": nil, "MetadataHopLimit": nil, "RootVolume": nil},
 	}},
 }, {
-	Edit: "`ReplaceOnNewImage`, `ReplaceOnUserDataChange`", Note: "until there is a new image, or new user data",
+	Edit: "`ReplaceOnNewImage`", Note: "until there is a new image",
 	Trials: []Trial{
 		{Before: server, Edit: Props{"ReplaceOnNewImage": true}, Except: &replacedOnUnknown, Alone: true},
 		{Before: server.With(script, Props{"ReplaceOnUserDataChange": true}), Edit: Props{"DependsOn.0": "@first"},
 			Except: &replacedOnUnknown, Alone: true},
-		{Before: script, Edit: Props{"ReplaceOnUserDataChange": true}, OnlyLiteral: true, Alone: true},
 	},
 }, {
-	Edit:   "`CPUCredits`, `CreditAlarm`, `Tags`, the provider's `DefaultTags`, `DetailedMonitoring`, `Protected`",
+	Edit: "`CPUCredits`, `CreditAlarm`, `Tags`, the provider's `DefaultTags`, `DetailedMonitoring`, `Protected`, " +
+		"`ReplaceOnUserDataChange`",
 	Effect: InPlace,
 	Trials: slices.Concat(
 		each(nil, Props{"CPUCredits": "standard"}, Props{"CreditAlarm": true}, Props{"DetailedMonitoring": true}),
@@ -92,6 +92,7 @@ var instanceKept = []Row{{
 		[]Trial{
 			{Before: everything, Edit: Props{"Tags.Team": "web"}, Alone: true},
 			{Before: everything, Edit: Props{"Provider": "@tagged"}, Alone: true},
+			{Before: script, Edit: Props{"ReplaceOnUserDataChange": true}, OnlyLiteral: true, Alone: true},
 			{Before: server, Edit: Props{"Protected": true}, Alone: true}, {Before: protected, Edit: letGo, Alone: true},
 		}),
 }, {

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -141,7 +142,8 @@ func TestInstanceRenameMovesTheMachineAndAllItsChildren(t *testing.T) {
 		})
 	}
 	synth(false, "")
-	created := s.Apply().With(terraform.Create)
+	const ofTheStack = "terraform_data.steady_attachments"
+	created := slices.DeleteFunc(s.Apply().With(terraform.Create), func(c terraform.Change) bool { return c.Address == ofTheStack })
 	before := machines(t, s)
 
 	synth(true, "web")
@@ -150,7 +152,7 @@ func TestInstanceRenameMovesTheMachineAndAllItsChildren(t *testing.T) {
 		t.Errorf("want nothing but a move of each of the %d resources, got:\n%s", len(created), changes)
 	}
 	for address := range s.Resources() {
-		if !strings.Contains(address, ".frontend_server_") {
+		if !strings.Contains(address, ".frontend_server_") && address != ofTheStack {
 			t.Errorf("%s is still in the state", address)
 		}
 	}
@@ -158,4 +160,36 @@ func TestInstanceRenameMovesTheMachineAndAllItsChildren(t *testing.T) {
 	synth(true, "")
 	s.Settles()
 	wantReplacedMachines(t, before, machines(t, s))
+}
+
+// A call that fails shows the order: whatever does not wait for it has run by the next deploy.
+func TestCoreWhatARenameDropsIsDetachedFirst(t *testing.T) {
+	s := scenario.New(t)
+	subnet := *newSubnet(t, s).SubnetId
+	synth := func(id, old, policy string, volumes ...string) {
+		s.Synth(func(stack cdktf.TerraformStack) {
+			addDefaultProvider(stack)
+			props := &instanceProps{
+				InstanceType: "t3.micro", SubnetID: subnet, State: constructs.InstanceRunning, RenamedFrom: old,
+				Role:        &constructs.InstanceRole{PolicyARNs: map[string]string{policy: "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"}},
+				DataVolumes: map[string]constructs.DataVolume{}, Tags: map[string]string{"Name": "web"},
+			}
+			for _, name := range volumes {
+				props.DataVolumes[name] = constructs.DataVolume{Device: "/dev/sdf", SizeGiB: 1, SkipFinalSnapshot: true}
+			}
+			constructs.NewBurstableInstance(stack, id, props)
+		})
+	}
+	synth("web", "", "s3", "data")
+	s.Apply()
+	synth("app", "web", "read")
+	s.Cloud.Fail("ec2", "StopInstances", 1)
+	s.Cloud.Fail("iam", "DetachRolePolicy", 1)
+	wantFailure(t, "the first deploy", s.TryApply(), "failed this call to StopInstances")
+	wantFailure(t, "the second deploy", s.TryApply(), "failed this call to DetachRolePolicy")
+	s.Apply()
+	s.Settles()
+	web := machines(t, s)["web"]
+	_, policies := roleOfMachine(t, s, web)
+	wantEC2(t, "the machine", []any{web.state, len(web.disks), len(policies)}, []any{"running", 0, 2})
 }
