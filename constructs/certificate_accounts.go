@@ -26,10 +26,9 @@ func (v *ValidatedCertificate) sharedAcrossProviders() iter.Seq2[neededRecord, w
 
 // checkAccounts reports the providers that are plainly in different accounts.
 func (s *stackState) checkAccounts() {
-	settingsOf := s.providerSettings()
 	for _, v := range s.certificates {
 		for r, first := range v.sharedAcrossProviders() {
-			if account.Differ(settingsOf(v.spec.provider), settingsOf(first.spec.provider)) {
+			if account.Differ(s.settingsOf(v.spec.provider), s.settingsOf(first.spec.provider)) {
 				v.core.problem("Provider", "and that of %s "+notSharable, first.core.path(), show(r.base))
 			}
 		}

@@ -16,12 +16,11 @@ var topicReference = regexp.MustCompile(`^\$\{(aws_sns_topic` + resourceName + `
 type regions struct {
 	stack       *stackState
 	argumentsAt func(address string) map[string]any
-	settingsOf  func(cdktf.TerraformProvider) map[string]any
 	ofTopic     map[string]string // by address
 }
 
 func (s *stackState) regions() regions {
-	return regions{s, s.Arguments(), s.providerSettings(), map[string]string{}}
+	return regions{s, s.Arguments(), map[string]string{}}
 }
 
 // checkActions reports the actions of an alarm that are in another region than the alarm.
@@ -65,7 +64,7 @@ func (r regions) topic(address string) string {
 func (r regions) of(arguments map[string]any, provider cdktf.TerraformProvider) string {
 	region := arguments["region"]
 	if region == nil {
-		region = r.settingsOf(provider)["region"]
+		region = r.stack.settingsOf(provider)["region"]
 	}
 	if code, _ := region.(string); regionCode.MatchString(code) {
 		return code

@@ -88,7 +88,7 @@ func (s *stackState) checkDefaultTags(c *checker, provider cdktf.TerraformProvid
 	for _, t := range resources {
 		report := func(as func(string, string, ...any), format string, args ...any) {
 			// A map token, an override or ignore_tags may take the tag away again.
-			settings := s.providerSettings()(provider)
+			settings := s.settingsOf(provider)
 			if len(tagKeys(t.tags)) < len(t.tags) || t.resource.HasOverride("tags") || t.resource.HasOverride("provider") ||
 				settings["ignore_tags"] != nil || !maps.Equal(tf.DefaultTags(settings), defaults) {
 				as = c.warn

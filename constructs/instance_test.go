@@ -315,7 +315,9 @@ func TestInstanceRenameMovesEveryChild(t *testing.T) {
 		}
 	}
 	slices.Sort(moved)
-	old = slices.DeleteFunc(old, func(a string) bool { return strings.HasPrefix(a, "data.") || a == stackLock || a == "terraform_data.steady_attachments" })
+	old = slices.DeleteFunc(old, func(a string) bool {
+		return strings.HasPrefix(a, "data.") || a == stackLock || a == "terraform_data.steady_attachments"
+	})
 	if !slices.Equal(moved, old) {
 		t.Errorf("moved %q, want %q", moved, old)
 	}

@@ -11,10 +11,9 @@ import (
 // rememberPlaces refuses another region for what exists. Provider 6 would plan nothing, and a later replacement would
 // move a machine away from its address. Provider 5 would make everything anew, and lose track of the old.
 func (s *stackState) rememberPlaces(blocks *tf.Blocks, movedFrom map[string]string) {
-	providerOf := s.providerPlaces(blocks)
 	remember := func(c *core, addresses []string, suffix, fix string) tf.Block {
 		address := c.main.Address()
-		_, region := providerOf(c.provider)
+		_, region := s.placeOf(blocks, c.provider)
 		// The two differ if the provider's was changed before this was remembered. A count of zero gives no ARN.
 		regions := tf.Exprf(`concat([%s], try([for arn in %s[*].arn : split(":", arn)[3]], []))`, region, tf.Expr(address))
 		stays := tf.Exprf("length(self.input) == 1 || contains(self.input, %s)", region)
@@ -37,7 +36,7 @@ func (s *stackState) rememberPlaces(blocks *tf.Blocks, movedFrom map[string]stri
 	for _, v := range s.certificates {
 		addresses := v.plainAddresses(movedFrom)
 		place := remember(v.core, addresses, certificatePlace, "Give it its own Region, or a Provider there.")
-		alias, region := providerOf(v.spec.provider)
+		alias, region := s.placeOf(blocks, v.spec.provider)
 		if v.spec.region != "" { // which the provider follows
 			region = tf.Exprf("coalesce(%s, %s)", v.spec.region, region)
 			place["input"], place["lifecycle"] = []any{region, region}, tf.Block{}
@@ -46,19 +45,16 @@ func (s *stackState) rememberPlaces(blocks *tf.Blocks, movedFrom map[string]stri
 	}
 }
 
-// providerPlaces returns a function that gives the alias and the region of the provider that a Provider prop stands
-// for. If the region is not written out, Terraform looks it up, with no call to AWS.
-func (s *stackState) providerPlaces(blocks *tf.Blocks) func(cdktf.TerraformProvider) (alias string, region any) {
-	settingsOf := s.providerSettings()
-	return func(given cdktf.TerraformProvider) (string, any) {
-		settings := settingsOf(given)
-		alias, _ := settings["alias"].(string)
-		if region, _ := settings["region"].(string); regionCode.MatchString(region) {
-			return alias, region
-		}
-		lookup := strings.TrimSuffix("data.aws_region.steady_"+alias, "_")
-		blocks.Plain[lookup] = tf.Block{"provider": tf.Keyword(strings.TrimSuffix("aws."+alias, "."))}
-		// Provider 5 lacks the attribute region, and 6 deprecates name.
-		return alias, tf.Exprf(`split(".", %s.endpoint)[1]`, tf.Expr(lookup))
+// placeOf returns the alias and the region of the provider that a Provider prop stands for. If the region is not
+// written out, Terraform looks it up, with no call to AWS.
+func (s *stackState) placeOf(blocks *tf.Blocks, given cdktf.TerraformProvider) (string, any) {
+	settings := s.settingsOf(given)
+	alias, _ := settings["alias"].(string)
+	if region, _ := settings["region"].(string); regionCode.MatchString(region) {
+		return alias, region
 	}
+	lookup := strings.TrimSuffix("data.aws_region.steady_"+alias, "_")
+	blocks.Plain[lookup] = tf.Block{"provider": tf.Keyword(strings.TrimSuffix("aws."+alias, "."))}
+	// Provider 5 lacks the attribute region, and 6 deprecates name.
+	return alias, tf.Exprf(`split(".", %s.endpoint)[1]`, tf.Expr(lookup))
 }

@@ -169,10 +169,7 @@ func (s *stackState) defaultTags(given cdktf.TerraformProvider) map[string]strin
 	if own != nil {
 		return own.spec.DefaultTags
 	}
-	if s.bindingsTags[given] == nil {
-		s.bindingsTags[given] = tf.DefaultTags(s.providerSettings()(given))
-	}
-	return s.bindingsTags[given]
+	return tf.DefaultTags(s.settingsOf(given))
 }
 
 // awsProviders returns the stack's AWS providers, ours and those of any bindings.
@@ -182,22 +179,19 @@ func (s *stackState) awsProviders() []cdktf.TerraformProvider {
 	})
 }
 
-// providerSettings returns a function that gives the body of a provider's block, or of the default one's for nil.
-func (s *stackState) providerSettings() func(cdktf.TerraformProvider) map[string]any {
-	known := map[cdktf.TerraformProvider]map[string]any{}
-	return func(given cdktf.TerraformProvider) map[string]any {
-		if _, ok := known[given]; ok {
-			return known[given]
-		}
-		providers := []cdktf.TerraformProvider{given}
-		if given == nil {
-			providers = slices.DeleteFunc(s.awsProviders(), func(p cdktf.TerraformProvider) bool { return p.Alias() != nil })
-		}
-		if known[given] = nil; len(providers) > 0 {
-			known[given] = tf.ProviderSettings(providers[0])
-		}
-		return known[given]
+// settingsOf returns the body of a provider's block, or of the default one's for nil.
+func (s *stackState) settingsOf(given cdktf.TerraformProvider) map[string]any {
+	if settings, ok := s.settings[given]; ok {
+		return settings
 	}
+	providers := []cdktf.TerraformProvider{given}
+	if given == nil {
+		providers = slices.DeleteFunc(s.awsProviders(), func(p cdktf.TerraformProvider) bool { return p.Alias() != nil })
+	}
+	if s.settings[given] = nil; len(providers) > 0 {
+		s.settings[given] = tf.ProviderSettings(providers[0])
+	}
+	return s.settings[given]
 }
 
 // Alias returns the provider's alias, or nil for the default provider.

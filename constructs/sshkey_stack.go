@@ -27,14 +27,13 @@ func (s *stackState) checkSSHKeys() {
 		key   sshkey.Key
 		token string
 	}
-	settingsOf := s.providerSettings()
 	byUser, byUpload := map[user][]*core{}, map[upload]*core{}
 	for _, k := range s.sshKeys {
 		if k.spec.user == "" {
 			continue
 		}
 		// IAM ignores the case of names.
-		u := user{account.Of(settingsOf(k.spec.provider)), s.Identify(lower(k.spec.user))}
+		u := user{account.Of(s.settingsOf(k.spec.provider)), s.Identify(lower(k.spec.user))}
 		this := upload{u, k.spec.key, s.Identify(k.spec.token)}
 		if first := byUpload[this]; first != nil && this != (upload{user: u}) {
 			k.core.problem("PublicKey", "is the same key as that of %s, and IAM takes a key once for the user %s, "+

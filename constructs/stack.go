@@ -23,7 +23,7 @@ type stackState struct {
 	ordersAttachments bool                    // a machine has a State, or managed policies
 
 	providers    []*AWSProvider
-	bindingsTags map[cdktf.TerraformProvider]map[string]string // the default tags of providers that are not ours
+	settings     map[cdktf.TerraformProvider]map[string]any // of the providers that have been read
 	certificates []*ValidatedCertificate
 	zones        map[string]*sharedZone // by key
 	recordSets   map[string]*recordSet  // by suffix
@@ -69,7 +69,7 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 
 // validate is called by cdktf before it writes the stack, when it has wired the stacks together and run every aspect.
 func (s *stackState) validate() (messages []string) {
-	clear(s.bindingsTags) // an aspect may have changed them
+	clear(s.settings) // an aspect may have changed them
 	s.adaptToUsers()
 	s.findFurtherMoves()
 	s.finish(true)
@@ -92,7 +92,7 @@ func stackOf(scope base.IConstruct) *stackState {
 		if stacks[s.Node] == nil {
 			s.app, s.report.seen = s.Node.Root().Node(), map[Problem]bool{}
 			s.zones, s.recordSets = map[string]*sharedZone{}, map[string]*recordSet{}
-			s.bindingsTags = map[cdktf.TerraformProvider]map[string]string{}
+			s.settings = map[cdktf.TerraformProvider]map[string]any{}
 			s.otherIDs = map[*tf.Resource]string{}
 			s.guards = stackGuards{map[string]placedGuard{}, map[guardedPath]bool{}, map[string]base.Node{}}
 			stacks[s.Node], stacks[s.app] = []*stackState{s}, append(stacks[s.app], s)
