@@ -13,6 +13,11 @@ var Exceptions = []*Exception{
 	&lateType, &policyRenamed, &policyRewired, &newAddress, &shrinking, &rootIOPS, &lettingGo, &addressInUse,
 	&duplicateKey,
 	{
+		Edit:   "a held value that changes and is unknown at plan, beside an edit that restarts the machine",
+		Reason: "the apply stops half-way, and can leave the machine stopped",
+		Next:   "write the value out, as the message says",
+		Test:   "TestExplorer",
+	}, {
 		Edit:   "a launch fails under a `create_before_destroy` user",
 		Reason: "the old machine is kept; Terraform would forget the edit, so later plans are refused",
 		Next:   "run the `terraform apply -replace` in the message",

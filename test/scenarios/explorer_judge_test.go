@@ -82,8 +82,10 @@ func (e exploration) judgeStop(before map[string]holdings, failure string, since
 		// What else was in the deploy may have been done by the time that an apply stops.
 		was, is := before[v.id], after[v.id]
 		untouched := len(is.lost(was)) == 0 && slices.Equal(slices.Sorted(slices.Values(was.facts)), slices.Sorted(slices.Values(is.facts)))
-		besidesDone := slices.Equal(is.lost(was), v.Besides.Loses) && slices.Equal(v.undone().facts(), slices.Sorted(slices.Values(is.facts)))
-		if !untouched && !besidesDone {
+		halfDone := v.Besides.Effect >= edits.Restarts && v.Expect().Stops == edits.InApply &&
+			(len(is.lost(was)) == 0 || slices.Equal(is.lost(was), v.Besides.Loses))
+		besidesDone := len(is.lost(was)) == 0 && slices.Equal(v.undone().facts(), slices.Sorted(slices.Values(is.facts)))
+		if !untouched && !besidesDone && !halfDone {
 			e.fail(v, "the deploy that stopped lost %q, and left %q", is.lost(was), is.facts)
 		}
 	}
