@@ -101,7 +101,7 @@ func (p *AWSProvider) body() tf.Block {
 	return body
 }
 
-// checkProviders reports AWSProviders that clash, and then what else any kind of construct can get wrong in a stack.
+// checkProviders reports AWSProviders that clash, and providers and dependencies that are in another stack.
 func (s *stackState) checkProviders() {
 	version := ""
 	for _, p := range s.providers {
