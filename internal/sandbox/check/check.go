@@ -169,9 +169,7 @@ func (c *checker) initialize(ctx context.Context, t *target) error {
 	c.begin("%s: init", t)
 	t.runner = c.space.Runner(t.Dir, workspace.InputVariables()...)
 	t.runner.OnEvent = c.follow
-	// This checks the provider's version. It gets no module, not even for a test file behind a link.
-	fromMirror := terraform.Runner{Engine: t.runner.Engine, Dir: t.Dir, Env: c.space.TerraformEnv()}
-	return initFailure(t, c.space.Tools.Pair, fromMirror.Init(ctx, "-get=false"))
+	return initFailure(t, c.space.Tools.Pair, c.space.Init(ctx, t.Dir))
 }
 
 func (c *checker) apply(ctx context.Context, t *target) error {

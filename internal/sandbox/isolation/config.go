@@ -27,6 +27,7 @@ type Config struct {
 	// Reads are the states that it reads. Whether they belong to the same app is for the caller to judge.
 	Reads []StateRead
 
+	original  string // where `terraform init` has left the modules that it fetched
 	files     []file
 	settings  []*object       // the bodies of terraform blocks
 	providers []*object       // the bodies of provider blocks
@@ -60,13 +61,16 @@ func IsConfig(name string) bool {
 	return !strings.HasPrefix(name, ".") && (ext == ".tf" || ext == ".tofu")
 }
 
-// Read inspects the configuration in dir. It changes nothing.
-func Read(dir string) (*Config, error) {
+// Read inspects the configuration in dir, a copy of the user's folder original. It changes nothing.
+func Read(dir, original string) (*Config, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Dir: dir, Variables: map[string]Variable{}, allowed: map[string]bool{"aws": true, "terraform": true}}
+	c := &Config{
+		Dir: dir, original: original,
+		Variables: map[string]Variable{}, allowed: map[string]bool{"aws": true, "terraform": true},
+	}
 	c.State = c.locate("local", &object{})
 	var overrides []file
 	for _, entry := range entries {

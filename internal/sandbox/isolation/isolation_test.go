@@ -23,7 +23,7 @@ func read(t *testing.T, content files) *Config {
 			t.Fatal(err)
 		}
 	}
-	c, err := Read(dir)
+	c, err := Read(dir, dir)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -64,14 +64,14 @@ func (p *Project) Stacks(anyVersion bool) ([]*Stack, error) {
 
 func (p *Project) read() ([]*Stack, error) {
 	if !p.IsApp() {
-		config, err := isolation.Read(p.Dir)
+		config, err := isolation.Read(p.Dir, p.AsOriginal(p.Dir))
 		return []*Stack{{Config: config, Name: filepath.Base(p.Dir)}}, err
 	}
 	if _, err := os.Stat(filepath.Join(p.output(), "manifest.json")); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%q wrote no manifest.json into %s; "+
 			"the app must synthesize, and leave its output folder to cdktf.json", p.app.App, p.app.Output)
 	}
-	return ReadManifest(p.output())
+	return readManifest(p.output(), p.AsOriginal)
 }
 
 // connect makes s depend on each stack whose state it reads, and returns a refusal for any other state.
@@ -105,7 +105,10 @@ type manifest struct {
 
 // ReadManifest returns the stacks that an app has synthesized into outdir, an absolute path with no links in it,
 // in the order of their names. It changes nothing, so they are not yet safe to apply.
-func ReadManifest(outdir string) ([]*Stack, error) {
+func ReadManifest(outdir string) ([]*Stack, error) { return readManifest(outdir, filepath.Clean) }
+
+// readManifest takes a function that leads from a folder of the copy to the user's.
+func readManifest(outdir string, original func(dir string) string) ([]*Stack, error) {
 	var m manifest
 	text, err := os.ReadFile(filepath.Join(outdir, "manifest.json"))
 	if err := cmp.Or(err, json.Unmarshal(text, &m)); err != nil {
@@ -128,7 +131,7 @@ func ReadManifest(outdir string) ([]*Stack, error) {
 		if !strings.HasPrefix(dir, outdir+string(filepath.Separator)) {
 			return nil, fmt.Errorf("the stack %s is in %s, outside the app's output folder", name, dir)
 		}
-		if s.Config, err = isolation.Read(dir); err != nil {
+		if s.Config, err = isolation.Read(dir, original(dir)); err != nil {
 			return nil, err
 		}
 		for _, path := range entry.Dependencies {

@@ -2,7 +2,9 @@ package terraform
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -13,9 +15,9 @@ import (
 type Plan struct {
 	// Changes are to resources and outputs. There are none if the configuration has settled.
 	Changes Changes
-	// JSON is the whole plan, sensitive values included. It is nil if there are no changes, which
-	// saves a second command.
-	JSON *tfjson.Plan
+	// JSON is the whole plan, as `terraform show -json` prints it, sensitive values included. It is nil if there are
+	// no changes, which saves a second command.
+	JSON json.RawMessage
 }
 
 // Plan refreshes and plans, with further arguments such as -var and -replace. It leaves the state as it is.
@@ -34,16 +36,20 @@ func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
 	if !errors.Is(err, errNotEmpty) {
 		return nil, err
 	}
+	var text json.RawMessage
+	if err := r.decode(ctx, &text, "show", "-json", file); err != nil {
+		return nil, err
+	}
 	plan := &tfjson.Plan{}
 	plan.UseJSONNumber(true)
-	if err := r.decode(ctx, plan, "show", "-json", file); err != nil {
-		return nil, err
+	if err := json.Unmarshal(text, plan); err != nil {
+		return nil, fmt.Errorf("reading the output of terraform show: %w", err)
 	}
 	changes = withAttributes(changes, plan)
 	if len(changes) == 0 {
 		return nil, errors.New("terraform plan: the plan is not empty, but it names no change")
 	}
-	return &Plan{Changes: changes, JSON: plan}, nil
+	return &Plan{Changes: changes, JSON: text}, nil
 }
 
 // withAttributes adds what only the saved plan has: the attributes that differ, and the changes to outputs.

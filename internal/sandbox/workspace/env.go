@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -45,6 +46,13 @@ func (w *Workspace) TerraformEnv() []string { return w.terraformEnv(mirrorConfig
 // is a backend block. The price is that the configuration's version constraint on the provider goes unchecked.
 func (w *Workspace) Runner(dir string, env ...string) terraform.Runner {
 	return terraform.Runner{Engine: w.Tools.Engine(), Dir: dir, Env: append(w.terraformEnv(overrideConfig), env...)}
+}
+
+// Init prepares the isolated configuration in dir for [Workspace.Runner], and checks its version constraints.
+// It gets no module, not even for a test file behind a link.
+func (w *Workspace) Init(ctx context.Context, dir string) error {
+	fromMirror := terraform.Runner{Engine: w.Tools.Engine(), Dir: dir, Env: w.TerraformEnv()}
+	return fromMirror.Init(ctx, "-get=false")
 }
 
 func (w *Workspace) terraformEnv(config string) []string {

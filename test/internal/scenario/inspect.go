@@ -55,12 +55,23 @@ func (d *Deployment) Attribute(address, name string) string {
 	return fmt.Sprint(value)
 }
 
-// WholePlan is [Deployment.Plan] with all that the engine says of the plan. It is nil if nothing changes.
-func (d *Deployment) WholePlan(args ...string) *tfjson.Plan {
+// PlanJSON is [Deployment.Plan] as `terraform show -json` prints it. It is nil if nothing changes.
+func (d *Deployment) PlanJSON(args ...string) []byte {
 	d.t.Helper()
 	plan, err := d.runner.Plan(d.context(), args...)
 	d.Check(err)
 	return plan.JSON
+}
+
+// WholePlan is [Deployment.PlanJSON], decoded.
+func (d *Deployment) WholePlan(args ...string) (plan *tfjson.Plan) {
+	d.t.Helper()
+	if text := d.PlanJSON(args...); text != nil {
+		plan = &tfjson.Plan{}
+		plan.UseJSONNumber(true)
+		d.Check(plan.UnmarshalJSON(text))
+	}
+	return plan
 }
 
 // ValidateStrictly ends the test unless the engine and the provider find the configuration valid. It also fails
