@@ -1,0 +1,61 @@
+package review
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Allowance lets an intended loss pass.
+type Allowance struct {
+	text, stack string
+	address     []step
+}
+
+// ParseAllowance reads [STACK:]ADDRESS. Without a stack it holds in all. The address of a module, or of a resource
+// without its key, stands for all that is in it.
+func ParseAllowance(text string) (Allowance, error) {
+	a := Allowance{text: strings.TrimSpace(text)}
+	beforeKey, _, _ := strings.Cut(a.text, "[")
+	colon := strings.LastIndex(beforeKey, ":")
+	a.stack = strings.TrimSpace(a.text[:max(colon, 0)])
+	a.address = stepsOf(strings.TrimSpace(a.text[colon+1:]))
+	if a.address == nil || colon >= 0 && a.stack == "" {
+		return Allowance{}, fmt.Errorf("%q is not [STACK:]ADDRESS; give one address as the review prints it, "+
+			"such as aws_instance.web or prod:aws_instance.web", text)
+	}
+	return a, nil
+}
+
+// String returns the allowance as it was given.
+func (a Allowance) String() string { return a.text }
+
+// allow marks the losses that are allowed, and notes each allowance that matches none.
+func (r *Report) allow(allowances []Allowance) {
+	if len(allowances) == 0 {
+		return
+	}
+	used, why := map[string]bool{}, map[string]string{}
+	for i, f := range r.Findings {
+		address := stepsOf(f.Address)
+		for _, a := range allowances {
+			switch {
+			case a.address == nil || !covers(a.address, address):
+			case a.stack != "" && f.Stack == "":
+				why[a.text] = ": the plan's stack has no name; give it with --stack"
+			case a.stack != "" && a.stack != f.Stack:
+				why[a.text] = ": the finding at that address is in the stack " + f.Stack
+			case f.Kind != Loses:
+				why[a.text] = ": the finding at that address is of another kind, which cannot be allowed"
+			default:
+				r.Findings[i].Allowed, used[a.text] = true, true
+			}
+		}
+	}
+	for _, a := range allowances {
+		if !used[a.text] {
+			used[a.text] = true
+			r.unused = append(r.unused, a.text)
+			r.Notes = append(r.Notes, "--allow "+a.text+" matches no loss"+why[a.text])
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package review
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Plan is a saved plan, as `terraform show -json` prints it.
+type Plan struct{ document }
+
+// document is what a review needs of the plan. terraform-json's types would decode the planned values and the prior
+// state too, which are most of the file, and decode some parts several times over.
+type document struct {
+	FormatVersion string    `json:"format_version"`
+	PlannedValues *struct{} `json:"planned_values"`
+	Errored       bool
+	Complete      *bool
+	Changes       []*change `json:"resource_changes"`
+	Deferred      []struct {
+		Reason string
+		Change struct{ Address string } `json:"resource_change"`
+	} `json:"deferred_changes"`
+	Outputs       map[string]values `json:"output_changes"`
+	Variables     map[string]struct{ Value any }
+	Configuration struct {
+		Root module `json:"root_module"`
+	}
+
+	// These mark files that are mistaken for a plan.
+	Lineage   string
+	Encrypted string `json:"encrypted_data"`
+}
+
+const howToPlan = "run `terraform plan -out=FILE`, and review what `terraform show -json FILE` prints"
+
+// Read decodes a plan. Anything else is an error that says how to get one, and so is a plan that failed.
+func Read(text []byte) (*Plan, error) {
+	plan := &Plan{}
+	if err := plan.read(text); err != nil {
+		return nil, fmt.Errorf("%w; %s", err, howToPlan)
+	}
+	return plan, nil
+}
+
+func (d *document) read(text []byte) error {
+	// PowerShell's redirect writes UTF-16.
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, d); err != nil {
+		return notJSON(bytes.TrimSpace(text), err)
+	}
+	planned := d.PlannedValues != nil || d.Changes != nil
+	major, _, _ := strings.Cut(d.FormatVersion, ".")
+	switch {
+	case d.Errored:
+		return errors.New("the plan ended in an error, so it lacks some changes; mend what Terraform reported")
+	case d.Encrypted != "":
+		return errors.New("this is an encrypted plan or state, not a plan's JSON")
+	case !planned && (d.Lineage != "" || d.FormatVersion != ""):
+		return errors.New("this is a state, or other JSON of Terraform's, not a plan")
+	case !planned || d.FormatVersion == "":
+		return errors.New("this JSON is not a plan")
+	case major != "0" && major != "1":
+		return fmt.Errorf("the plan's format_version is %.20q, and steady reads 1.x", d.FormatVersion)
+	}
+	for i, c := range d.Changes {
+		if c == nil || c.Address == "" || c.Type == "" || len(c.Actions) == 0 {
+			return fmt.Errorf("resource_changes[%d] lacks its address, its type or its actions", i)
+		}
+	}
+	return nil
+}
+
+// notJSON says what text is. It quotes none of it, since it may hold secrets.
+func notJSON(text []byte, err error) error {
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	var syntax *json.SyntaxError
+	var mistyped *json.UnmarshalTypeError
+	switch {
+	case len(text) == 0:
+		return errors.New("the input is empty")
+	case bytes.HasPrefix(text, []byte("PK\x03\x04")):
+		return errors.New("this is a binary plan, not its JSON")
+	case bytes.HasPrefix(text, []byte("[command]")):
+		return errors.New("this has the lines of setup-terraform's wrapper in it; set terraform_wrapper: false")
+	case errors.As(err, &mistyped) && mistyped.Field != "":
+		return fmt.Errorf("this JSON is not a plan: %s is of the wrong type", mistyped.Field)
+	case !errors.As(err, &syntax):
+		return errors.New("this JSON is not a plan")
+	case bytes.Contains(firstLine, []byte(`"@level"`)):
+		return errors.New("this is the log that `terraform plan -json` prints, not the plan")
+	case text[0] != '{':
+		return errors.New("this is not JSON")
+	case strings.Contains(err.Error(), "unexpected end"):
+		return errors.New("the JSON is cut short")
+	case strings.Contains(err.Error(), "after top-level value"):
+		return fmt.Errorf("more text follows the JSON, at byte %d, and a file holds one plan", syntax.Offset)
+	}
+	return fmt.Errorf("the JSON is broken at byte %d", syntax.Offset)
+}
+
+// ChangedOutputs returns the names of the outputs whose value the plan changes, creates or deletes, in order.
+func (p *Plan) ChangedOutputs() []string {
+	if p == nil {
+		return nil
+	}
+	var names []string
+	for name, output := range p.Outputs {
+		// An output that only becomes sensitive is an update too.
+		if output.is("create") || output.is("delete") || output.top().differs() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
