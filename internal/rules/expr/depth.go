@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
@@ -28,12 +30,30 @@ func safeToParse(text string) bool {
 	if len(text) < maxDepth/bracketDepth {
 		return true
 	}
+	tokens, _ := hclsyntax.LexTemplate([]byte(text), "", hcl.InitialPos)
+	return shallow(tokens)
+}
+
+// SafeToParseFile reports whether a file of HCL stays within maxDepth.
+func SafeToParseFile(text []byte) bool {
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
+	tokens = slices.DeleteFunc(tokens, func(t hclsyntax.Token) bool {
+		return t.Type == hclsyntax.TokenComment || t.Type == hclsyntax.TokenNewline
+	})
+	for i := 1; i < len(tokens); i++ {
+		if tokens[i-1].Type == hclsyntax.TokenCBrace && tokens[i].Type == hclsyntax.TokenIdent {
+			tokens[i].Type = hclsyntax.TokenComma // the next block is the next element
+		}
+	}
+	return shallow(tokens)
+}
+
+func shallow(tokens hclsyntax.Tokens) bool {
 	type bracket struct {
 		closer hclsyntax.TokenType
 		depth  int // at which it opened
 	}
 	open, depth := []bracket{{}}, 0
-	tokens, _ := hclsyntax.LexTemplate([]byte(text), "", hcl.InitialPos)
 	for _, token := range tokens {
 		if depth++; depth > maxDepth {
 			return false

@@ -1,0 +1,150 @@
+// Package config reads a Terraform configuration, in HCL or JSON, and the modules that it calls. It runs and fetches
+// nothing. Call [Load], then look at each module of [Module.All]: at its Err, its Problems, and its Blocks or JSON.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// mostCalls bounds the tree, which doubles with each module that calls the next one twice.
+const mostCalls = 10_000
+
+// A Module is the root module, or one call of another.
+type Module struct {
+	// Folder is shared by the calls of one folder. It is empty if Err is set.
+	*Folder
+	// Err says why the module's folder was not read. It is a [*NotFetchedError] if `terraform init` would help.
+	Err error
+	// Key is the names of the calls that lead to it, as in "app.network". It is empty for the root.
+	Key string
+	// Call is the module block in Parent, without what override files add.
+	Call     Block
+	Parent   *Module
+	Children []*Module
+	// Source and Constraint are the call's source and version.
+	Source, Constraint string
+	// Fetched is false for the root and for a local path. Version is that on disk, of a module from a registry.
+	Fetched bool
+	Version string
+}
+
+// Address is empty for the root, and otherwise like "module.app.module.network".
+func (m *Module) Address() string {
+	if m.Key == "" {
+		return ""
+	}
+	return "module." + strings.ReplaceAll(m.Key, ".", ".module.")
+}
+
+// All returns m and the modules below it, each before its children.
+func (m *Module) All() []*Module {
+	all := []*Module{m}
+	for _, child := range m.Children {
+		all = append(all, child.All()...)
+	}
+	return all
+}
+
+// Load reads the configuration in dir. Fetched modules are looked for where `terraform init` leaves them in the folder
+// original, which is dir unless that is a copy. The error is only for a dir that cannot be listed.
+//
+// If dir has a .tofu file, every folder is read as OpenTofu reads it: x.tofu takes the place of x.tf. Otherwise the
+// .tofu files of a module are skipped, as Terraform skips them, unless it has no others.
+func Load(dir, original string) (*Module, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	names, err := Names(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{fetched: readManifest(original), tofu: slices.ContainsFunc(names, IsTofu), folders: map[string]*Folder{}}
+	root := &Module{}
+	if err := l.load(root, dir); err != nil {
+		return nil, err
+	}
+	return root, nil
+}
+
+type loader struct {
+	fetched manifest
+	tofu    bool
+	folders map[string]*Folder
+	calls   int
+}
+
+func (l *loader) load(m *Module, dir string) error {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return err
+	}
+	for above := m.Parent; above != nil; above = above.Parent {
+		if above.Dir == dir {
+			return errors.New("its source leads back to a module that calls it, so the calls would never end")
+		}
+	}
+	if l.folders[dir] == nil {
+		if l.folders[dir], err = readFolder(dir, l.tofu); err != nil {
+			return err
+		}
+	}
+	m.Folder = l.folders[dir]
+	calls := map[string][]Block{}
+	for _, b := range m.Blocks {
+		if b.Type != "module" {
+			continue
+		}
+		name := b.Labels[0]
+		if calls[name] = append(calls[name], b); len(calls[name]) == 1 {
+			key := strings.TrimPrefix(m.Key+"."+name, ".")
+			m.Children = append(m.Children, &Module{Folder: &Folder{}, Key: key, Call: b, Parent: m})
+		}
+	}
+	for _, child := range m.Children {
+		if l.calls++; l.calls > mostCalls {
+			child.Err = fmt.Errorf("the configuration has more than the limit of %d module calls; split it", mostCalls)
+			break
+		}
+		child.Err = l.call(child, calls[child.Call.Labels[0]])
+	}
+	return nil
+}
+
+var localPath = regexp.MustCompile(`^\.\.?[/\\]`)
+
+// call loads the module that blocks call: a module block, and those that override it.
+func (l *loader) call(m *Module, blocks []Block) error {
+	for _, b := range blocks {
+		m.Source, m.Constraint = cmp.Or(b.Body.Text("source"), m.Source), cmp.Or(b.Body.Text("version"), m.Constraint)
+		if number := b.Body.Get("version"); number != nil && b.Body.Text("version") == "" {
+			m.Constraint = fmt.Sprint(number)
+		}
+	}
+	switch text := m.Source + " " + m.Constraint; {
+	case m.Source == "":
+		return errors.New("it has no source; give it one")
+	case strings.Contains(text, "${") || strings.Contains(text, "%{"):
+		return errors.New("its source or version is an expression, so its folder is not known; write both as plain text")
+	case localPath.MatchString(m.Source):
+		err := l.load(m, filepath.Join(m.Parent.Dir, strings.ReplaceAll(m.Source, `\`, "/")))
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("there is no folder %s; correct its source", m.Source)
+		}
+		return err
+	}
+	m.Fetched = true
+	found, err := l.fetched.find(m)
+	if err != nil {
+		return err
+	}
+	m.Version = found.Version
+	return l.load(m, found.Dir)
+}
