@@ -13,6 +13,7 @@ import (
 	"github.com/steady/steady/internal/sandbox/process"
 	"github.com/steady/steady/internal/sandbox/project"
 	"github.com/steady/steady/internal/sandbox/terraform"
+	"github.com/steady/steady/internal/sandbox/variables"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -38,7 +39,9 @@ type Options struct {
 	// Seeds are folders like Dir that are applied first, in order, and not judged.
 	Seeds []string
 	// Inputs set variables. A later one wins.
-	Inputs []Input
+	Inputs []variables.Input
+	// Stacks names the stacks to check, beside those that they depend on. Zero means all.
+	Stacks []string
 	// AnyVersion ignores version constraints that the sandbox's Terraform and provider do not meet.
 	AnyVersion bool
 	// Timeout limits the whole check.
@@ -80,7 +83,7 @@ type checker struct {
 	Options
 	space    *workspace.Workspace
 	projects []*project.Project
-	secrets  secrets
+	secrets  variables.Secrets
 
 	progress func(line string)
 	step     string
@@ -120,7 +123,14 @@ func (c *checker) run(ctx context.Context) (err error) {
 		}
 		targets = append(targets, more...)
 	}
-	if err := assignVariables(targets, c.Inputs, &c.secrets); err != nil {
+	var stacks []*project.Stack
+	for _, t := range targets {
+		if t.args, err = c.secrets.Arguments(t.Stack, c.Inputs); err != nil {
+			return err
+		}
+		stacks = append(stacks, t.Stack)
+	}
+	if err := variables.CheckDeclared(stacks, c.Inputs); err != nil {
 		return err
 	}
 	for _, t := range targets {
@@ -190,8 +200,9 @@ func (c *checker) planAgain(ctx context.Context, targets []*target) error {
 		if err != nil {
 			failure = errors.Join(failure, judge(t, "the next plan", err))
 		} else if len(plan.Changes) > 0 {
+			c.secrets.HideIn(plan.Changes)
 			found = append(found, fmt.Sprintf("the next plan of %s is not empty:\n%s%s",
-				t, indent(c.secrets.describe(plan.Changes)), caveat(plan.Changes)))
+				t, indent(plan.Changes.String()), caveat(plan.Changes)))
 		}
 	}
 	if len(found) == 0 {
@@ -231,7 +242,7 @@ func (c *checker) printable(text string) string {
 	for _, p := range c.projects {
 		text = p.AsOriginal(text)
 	}
-	return c.secrets.hide(text)
+	return c.secrets.Hide(text)
 }
 
 func indent(text string) string {

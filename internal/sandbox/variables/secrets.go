@@ -1,4 +1,4 @@
-package check
+package variables
 
 import (
 	"cmp"
@@ -14,14 +14,14 @@ import (
 
 const hiddenValue = "(sensitive)"
 
-// secrets are the values of sensitive variables. Terraform hides them in what it writes itself, but not where
+// Secrets are the values of sensitive variables. Terraform hides them in what it writes itself, but not where
 // the provider or AWS quotes them in an error, or copies them to another attribute.
-type secrets struct {
+type Secrets struct {
 	patterns []string
 	pattern  *regexp.Regexp
 }
 
-func (s *secrets) add(values []string) {
+func (s *Secrets) add(values []string) {
 	for _, value := range values {
 		// Line by line, because a report indents what it quotes.
 		for line := range strings.Lines(strings.ToValidUTF8(value, "\n")) {
@@ -43,17 +43,18 @@ func (s *secrets) add(values []string) {
 	}
 }
 
-func (s *secrets) hide(text string) string {
+// Hide blanks them in a text.
+func (s *Secrets) Hide(text string) string {
 	if s.pattern == nil {
 		return text
 	}
 	return s.pattern.ReplaceAllLiteralString(text, hiddenValue)
 }
 
-// describe lists changes, which it edits. One that involves a sensitive value shows no value at all, because the
-// provider's copies of it, such as tags_all, are not marked.
-func (s *secrets) describe(changes terraform.Changes) string {
-	sensitive := func(a terraform.Attribute) bool { return strings.Contains(s.hide(a.Before+" "+a.After), hiddenValue) }
+// HideIn blanks every value of each change that involves a sensitive one, because the provider's copies of it,
+// such as tags_all, are not marked.
+func (s *Secrets) HideIn(changes terraform.Changes) {
+	sensitive := func(a terraform.Attribute) bool { return strings.Contains(s.Hide(a.Before+" "+a.After), hiddenValue) }
 	for _, c := range changes {
 		if slices.ContainsFunc(c.Attributes, sensitive) {
 			for i := range c.Attributes {
@@ -61,7 +62,6 @@ func (s *secrets) describe(changes terraform.Changes) string {
 			}
 		}
 	}
-	return changes.String()
 }
 
 // textsOf returns the strings and numbers in a value.

@@ -1,4 +1,5 @@
-package check
+// Package variables hands a user's variables to Terraform, and keeps the sensitive ones out of what is printed.
+package variables
 
 import (
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclparse"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/steady/steady/internal/sandbox/isolation"
+	"github.com/steady/steady/internal/sandbox/project"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -21,40 +24,45 @@ type Input struct {
 	Name, Value string
 }
 
-// assignVariables gives each target its arguments, and adds every value of a sensitive variable to hidden.
-func assignVariables(targets []*target, inputs []Input, hidden *secrets) error {
-	declared := map[string]bool{}
-	for _, t := range targets {
-		values := map[string][]string{}
-		for _, entry := range workspace.InputVariables() {
-			name, value, _ := strings.Cut(strings.TrimPrefix(entry, "TF_VAR_"), "=")
-			values[name] = textsOfArgument(value)
-		}
-		var all []Input
-		for _, file := range t.VarFiles {
-			all = append(all, Input{File: file})
-		}
-		for _, input := range append(all, inputs...) {
-			if input.File != "" {
-				path, err := readVarFile(input.File, values)
-				if err != nil {
-					return err
-				}
-				t.args = append(t.args, "-var-file="+path)
-			} else if _, ok := t.Variables[input.Name]; ok { // Terraform refuses a -var that is not declared
-				values[input.Name] = append(values[input.Name], textsOfArgument(input.Value)...)
-				t.args = append(t.args, "-var="+input.Name+"="+input.Value)
+// Arguments returns the flags that give a stack its variables, and adds every value of a sensitive one to s.
+func (s *Secrets) Arguments(stack *project.Stack, inputs []Input) (args []string, err error) {
+	values := map[string][]string{}
+	for _, entry := range workspace.InputVariables() {
+		name, value, _ := strings.Cut(strings.TrimPrefix(entry, "TF_VAR_"), "=")
+		values[name] = textsOfArgument(value)
+	}
+	var all []Input
+	for _, file := range stack.VarFiles {
+		all = append(all, Input{File: file})
+	}
+	for _, input := range append(all, inputs...) {
+		if input.File != "" {
+			path, err := readVarFile(input.File, values)
+			if err != nil {
+				return nil, err
 			}
-		}
-		for name, variable := range t.Variables {
-			declared[name] = true
-			if variable.Sensitive {
-				hidden.add(slices.Concat(variable.Default, values[name]))
-			}
+			args = append(args, "-var-file="+path)
+		} else if _, ok := stack.Variables[input.Name]; ok { // Terraform refuses a -var that is not declared
+			values[input.Name] = append(values[input.Name], textsOfArgument(input.Value)...)
+			args = append(args, "-var="+input.Name+"="+input.Value)
 		}
 	}
+	for name, variable := range stack.Variables {
+		if variable.Sensitive {
+			s.add(slices.Concat(variable.Default, values[name]))
+		}
+	}
+	return args, nil
+}
+
+// CheckDeclared returns an error if an input sets a variable that none of the stacks declares.
+func CheckDeclared(stacks []*project.Stack, inputs []Input) error {
+	declared := map[string]isolation.Variable{}
+	for _, stack := range stacks {
+		maps.Copy(declared, stack.Variables)
+	}
 	for _, input := range inputs {
-		if input.File == "" && !declared[input.Name] {
+		if _, ok := declared[input.Name]; !ok && input.File == "" {
 			return fmt.Errorf("--var %s: no stack declares that variable; they declare %q",
 				input.Name, slices.Sorted(maps.Keys(declared)))
 		}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"time"
+
+	"github.com/steady/steady/internal/sandbox/check"
+	"github.com/steady/steady/internal/sandbox/run"
+)
+
+const defaultTimeout = 10 * time.Minute
+
+var checkCommand = command{
+	name: "check", operands: "[FLAGS] [DIR]",
+	summary: "rehearse a deploy, or with --from an edit, on a local AWS",
+	help: `Applies a copy of the cdktf app or the Terraform files in DIR (default: here) to a local AWS,
+and plans again. With --from, it first deploys that git revision, and reviews what your edit
+does to it. Your state, backend and credentials are not used.
+
+Exit 0  The apply succeeds, nothing is lost, and the next plan is empty.
+Exit 1  Something is lost, the apply fails, or the next plan is not empty.
+Exit 2  It cannot tell, and says why. So it does for anything that could reach the real world,
+        such as a provisioner, a custom endpoint or outside state.
+
+Passing is no proof about real AWS. The manual is docs/sandbox.md.`,
+	define: func(flags *flag.FlagSet) action {
+		options := checkFlags(flags)
+		return func(ctx context.Context, operands []string, std streams) (status int, err error) {
+			if options.Dir, err = folder(operands, options.Inputs...); err != nil {
+				return 0, err
+			}
+			report := check.Run(ctx, *options, std.err)
+			_, err = fmt.Fprintf(std.out, "%s: %s\n", report.Verdict, report.Reason)
+			return int(report.Verdict), cmp.Or(ctx.Err(), err)
+		}
+	},
+}
+
+func checkFlags(flags *flag.FlagSet) *check.Options {
+	options := &check.Options{Timeout: defaultTimeout}
+	variableFlags(flags, &options.Inputs)
+	stackFlag(flags, &options.Stacks)
+	flags.Func("seed", "first apply the app or files in `DIR`, to create what exists already (repeatable)",
+		text(func(dir string) { options.Seeds = append(options.Seeds, dir) }))
+	flags.BoolVar(&options.AnyVersion, "any-version", false, "ignore version constraints on Terraform and providers")
+	flags.Func("timeout", "give up after `TIME`, such as 90s or 30m (default 10m)", func(text string) (err error) {
+		if options.Timeout, err = time.ParseDuration(text); err != nil || options.Timeout <= 0 {
+			return errors.New("give a time above zero with its unit, such as 90s or 30m")
+		}
+		return nil
+	})
+	return options
+}
+
+var runCommand = command{
+	name: "run", operands: "-- COMMAND...",
+	summary: "run a command against a fresh local AWS",
+	help: `Runs COMMAND here, with terraform, cdktf and node on its PATH and AWS replaced by a fresh
+local one, and exits with its status. It inspects nothing, and will not start in a folder
+that holds Terraform state. The manual is docs/sandbox.md.`,
+	define: func(*flag.FlagSet) action {
+		return func(ctx context.Context, operands []string, _ streams) (int, error) {
+			if len(operands) == 0 {
+				return 0, errors.New("run needs a command, as in: steady run -- terraform apply")
+			}
+			return run.Command(ctx, operands)
+		}
+	},
+}
