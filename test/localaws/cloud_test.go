@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/acm"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -111,6 +112,39 @@ func TestActionThatMotoLacksIsRefusedWithoutRetry(t *testing.T) {
 	c := newCloud(t)
 	equal(t, "code", code(c.ec2().DescribeFpgaImages(ctx, nil)), "NotModelled")
 	equal(t, "calls", len(c.Calls()), 1)
+}
+
+func TestCallThatMotoLacksIsNotModelledInTheProtocolOfItsService(t *testing.T) {
+	c := newCloud(t)
+	const asJSON = `{"__type":"NotModelled"`
+	for name, test := range map[string]struct{ method, service, path, target, want string }{
+		"a service that it lacks":   {"POST", "dlm", "/policies", "", asJSON},
+		"a read, which has no body": {"GET", "dlm", "/policies/policy-1", "", asJSON},
+		"an action that it lacks":   {"PUT", "backup", "/backup/plans/1/selections", "", asJSON},
+		"a path with no route":      {"GET", "backup", "/audit/frameworks/1", "", asJSON},
+		"a route with no action":    {"PATCH", "backup", "/audit/report-plans", "", asJSON},
+		"an action in a header":     {"POST", "acm", "/", "CertificateManager.RevokeCertificate", asJSON},
+		"a path of an XML service":  {"GET", "route53", "/2013-04-01/trafficpolicies", "", "<ErrorResponse><Error><Code>NotModelled"},
+	} {
+		if status, answer := c.send(test.method, test.service, test.path, test.target, "{}"); status != http.StatusBadRequest || !strings.HasPrefix(answer, test.want) {
+			t.Errorf("%s: %d %s", name, status, answer)
+		}
+	}
+	status, _ := c.send("GET", "route53", "/2013-04-01/hostedzone/Z0", "", "")
+	equal(t, "a thing that is missing", status, http.StatusNotFound)
+}
+
+func TestRetriesAreCutOnceNothingElseHappens(t *testing.T) {
+	c := newCloud(t)
+	volume := c.instance(c.launch(ec2.RunInstancesInput{})).BlockDeviceMappings[0].Ebs.VolumeId
+	remove := func() string { return code(c.ec2().DeleteVolume(ctx, &ec2.DeleteVolumeInput{VolumeId: volume})) }
+	equal(t, "by default", []string{remove(), remove()}, []string{"VolumeInUse", "VolumeInUse"})
+	c.CutRetries(time.Hour)
+	equal(t, "within the time", []string{remove(), remove()}, []string{"VolumeInUse", "VolumeInUse"})
+	c.CutRetries(time.Nanosecond)
+	equal(t, "after it", remove(), localaws.GaveUpCode)
+	c.volume("a")
+	equal(t, "after another call", []string{remove(), remove()}, []string{"VolumeInUse", localaws.GaveUpCode})
 }
 
 // fakeMoto writes a script to stand in for moto_server. $OUT is the folder that it is in.

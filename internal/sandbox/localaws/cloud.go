@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Cloud is an AWS of its own: an endpoint, and accounts that no other cloud of the server can reach.
@@ -26,6 +27,10 @@ type Cloud struct {
 	mu       sync.Mutex
 	accounts map[string]Account // by id, and by each id in a role's ARN that stands for one
 
+	toMadeUp, toLiteral renames       // see Alias
+	patience            time.Duration // see CutRetries
+	stuckSince          time.Time     // since when every call has been refused for a thing in use
+
 	zones          []*zone // oldest first
 	externalCNAMEs map[string]string
 	certificates   map[string]*certificate // by ARN
@@ -45,6 +50,8 @@ func (s *Server) NewCloud() (*Cloud, error) {
 	c := &Cloud{
 		server:         s,
 		accounts:       map[string]Account{},
+		toMadeUp:       renames{},
+		toLiteral:      renames{},
 		externalCNAMEs: map[string]string{},
 		certificates:   map[string]*certificate{},
 		gaps:           map[gapKey]bool{},
@@ -109,19 +116,30 @@ func (c *Cloud) handle(w http.ResponseWriter, in *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	out, err := c.answer(r)
-	if err != nil {
-		out = r.errorReply(err)
-	}
-	out.write(w)
+	c.answer(r).write(w)
 }
 
-func (c *Cloud) answer(r *request) (*reply, error) {
+func (c *Cloud) answer(r *request) *reply {
 	if err := c.faults.admit(r); err != nil {
-		return nil, err
+		return r.errorReply(err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	aliased := len(c.toMadeUp) > 0 && r.takesAliases()
+	if aliased {
+		r.rename(c.toMadeUp)
+	}
+	out, err := c.dispatch(r)
+	if err = c.cutRetry(err); err != nil {
+		out = r.errorReply(err)
+	}
+	if aliased {
+		out.body = []byte(c.toLiteral.apply(string(out.body)))
+	}
+	return out
+}
+
+func (c *Cloud) dispatch(r *request) (*reply, error) {
 	if behave := behaviours[r.Service][r.Action]; behave != nil {
 		if err := r.parseBody(); err != nil {
 			return nil, refuse("SerializationException", "%v", err)

@@ -27,7 +27,24 @@ type gapKey struct{ arn, domain string }
 func (c *Cloud) Gaps() []Gap {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var gaps []Gap
+	return c.allGaps()
+}
+
+// OpenGaps returns the gaps of this moment: each issued certificate that exists and cannot renew, for each name
+// whose CNAME is missing.
+func (c *Cloud) OpenGaps() []Gap {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(c.allGaps(), func(gap Gap) bool {
+		if gap.Deleted {
+			return true
+		}
+		record, value := validationRecord(c.certificates[gap.CertificateARN].account, gap.Domain)
+		return c.resolveCNAME(record) == value
+	})
+}
+
+func (c *Cloud) allGaps() (gaps []Gap) {
 	for key, inUse := range c.gaps {
 		gaps = append(gaps, Gap{key.arn, key.domain, inUse, c.certificates[key.arn] == nil})
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"strings"
+	"time"
 
 	"github.com/beevik/etree"
 )
@@ -32,18 +34,22 @@ func (r *reply) write(w http.ResponseWriter) {
 type apiError struct {
 	status        int
 	code, message string
+	grace         time.Duration // how much longer than usual CutRetries waits
 }
 
 func (e *apiError) Error() string { return e.code + ": " + e.message }
 
 func refuse(code, format string, args ...any) *apiError {
-	return &apiError{http.StatusBadRequest, code, fmt.Sprintf(format, args...)}
+	return &apiError{status: http.StatusBadRequest, code: code, message: fmt.Sprintf(format, args...)}
 }
 
 func (e *apiError) withStatus(status int) *apiError {
 	e.status = status
 	return e
 }
+
+// s3ControlPath starts the calls of S3 Control, which signs as S3 does.
+const s3ControlPath = "/v20180820/"
 
 // errorReply puts err in the protocol of r's service.
 func (r *request) errorReply(err error) *reply {
@@ -54,22 +60,19 @@ func (r *request) errorReply(err error) *reply {
 	if !ok {
 		refusal = refuse("LocalAWSFailure", "%s %s: %v", r.Service, r.Action, err)
 	}
-	var out *reply
-	if r.speaksCBOR() || r.in.Header.Get("X-Amz-Target") != "" || r.in.Header.Get("Content-Type") == "application/json" {
-		out = jsonReply(object{"__type": refusal.code, "message": refusal.message})
-	} else {
-		root := etree.NewElement("ErrorResponse")
-		parent := root
-		if r.Service == "ec2" {
-			root.Tag, parent = "Response", root.CreateElement("Errors")
-		}
-		detail := parent.CreateElement("Error")
-		setText(detail, "Code", refusal.code)
-		setText(detail, "Message", refusal.message)
-		out = xmlReply(root)
-	}
-	if r.speaksCBOR() {
+	out := jsonReply(object{"__type": refusal.code, "message": refusal.message})
+	detail := etree.NewElement("Error")
+	setText(detail, "Code", refusal.code)
+	setText(detail, "Message", refusal.message)
+	switch {
+	case r.in.Header.Get("Smithy-Protocol") != "":
 		_ = out.toCBOR()
+	case r.Service == "s3" && !strings.HasPrefix(r.in.URL.Path, s3ControlPath):
+		out = xmlReply(detail)
+	case r.Service == "ec2":
+		out = xmlReply(wrap("Response", wrap("Errors", detail)))
+	case r.isForm() || r.Service == "s3" || r.Service == "route53" || r.Service == "cloudfront":
+		out = xmlReply(wrap("ErrorResponse", detail))
 	}
 	out.status = refusal.status
 	out.header.Set("X-Amzn-Errortype", refusal.code)
@@ -148,6 +151,12 @@ func child(e *element, tag string) *element {
 		return found
 	}
 	return e.CreateElement(tag)
+}
+
+func wrap(tag string, e *element) *element {
+	parent := etree.NewElement(tag)
+	parent.AddChild(e)
+	return parent
 }
 
 func setText(e *element, tag, value string) { child(e, tag).SetText(value) }

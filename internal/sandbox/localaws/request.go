@@ -78,8 +78,7 @@ func (c *Cloud) readRequest(in *http.Request) (*request, error) {
 	switch target := in.Header.Get("X-Amz-Target"); {
 	case target != "":
 		r.Action = target[strings.LastIndex(target, ".")+1:]
-	case in.URL.Path == "/" && in.Header.Get("Content-Encoding") == "" &&
-		strings.HasPrefix(in.Header.Get("Content-Type"), "application/x-www-form-urlencoded"):
+	case in.URL.Path == "/" && in.Header.Get("Content-Encoding") == "" && r.isForm():
 		if r.form, err = url.ParseQuery(string(body)); err != nil {
 			return nil, err
 		}
@@ -90,6 +89,28 @@ func (c *Cloud) readRequest(in *http.Request) (*request, error) {
 		r.Action, r.resource = restAction(in.Method + " " + in.URL.Path)
 	}
 	return r, nil
+}
+
+const formType = "application/x-www-form-urlencoded"
+
+func (r *request) isForm() bool { return strings.HasPrefix(r.in.Header.Get("Content-Type"), formType) }
+
+// ownRequest is a call that no client made. moto reads its service and region from the signature.
+func ownRequest(service, account, region, contentType string) *request {
+	header := http.Header{"Content-Type": {contentType}}
+	header.Set("Authorization", "AWS4-HMAC-SHA256 Credential="+
+		strings.Join([]string{accessKeyPrefix + account, "20260101", region, service, "aws4_request"}, "/"))
+	return &request{
+		Call: Call{Service: service, Account: account, Region: region},
+		in:   &http.Request{Method: http.MethodPost, URL: &url.URL{Path: "/"}, Header: header},
+	}
+}
+
+// ec2Request is there for its siblings.
+func ec2Request(account, region string) *request {
+	r := ownRequest("ec2", account, region, formType)
+	r.form = url.Values{"Version": {"2016-11-15"}}
+	return r
 }
 
 func restAction(route string) (action, resource string) {
@@ -160,11 +181,27 @@ func (c *Cloud) forward(r *request) (*reply, error) {
 		answer.header.Del("Content-Length")
 	}
 	switch {
-	case answer.status == http.StatusInternalServerError:
-		// moto crashed, or lacks the action. The provider would retry a 500 for most of an hour.
-		return nil, refuse("NotModelled", "the local AWS cannot answer %s %s", r.Service, r.Action)
+	case answer.lacksCall(r.Service):
+		return nil, notModelled(r.Service + " " + r.Action)
 	case answer.status >= http.StatusMultipleChoices:
 		return nil, answer
 	}
 	return answer, nil
+}
+
+// NotModelledCode is the error code of a call that the local AWS cannot answer. No SDK retries it.
+const NotModelledCode = "NotModelled"
+
+func notModelled(what string) error {
+	return refuse(NotModelledCode, "the local AWS cannot answer %s", what)
+}
+
+// lacksCall reports whether moto crashed, or has no action or route for the call, which it says with a web page or,
+// as only S3 does otherwise, with nothing. The provider would retry a 500 for most of an hour, and take a 404 for a
+// thing that is gone.
+func (r *reply) lacksCall(service string) bool {
+	if r.status == http.StatusNotFound || r.status == http.StatusMethodNotAllowed {
+		return bytes.HasPrefix(r.body, []byte("<!doctype html>")) || len(r.body) == 0 && service != "s3"
+	}
+	return r.status >= http.StatusInternalServerError
 }

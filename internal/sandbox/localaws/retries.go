@@ -1,0 +1,42 @@
+package localaws
+
+import (
+	"errors"
+	"regexp"
+	"time"
+)
+
+// GaveUpCode is the error code with which [Cloud.CutRetries] ends a retry. The message starts with AWS's own code.
+const GaveUpCode = "StillRefused"
+
+// inUse matches the codes with which AWS refuses to delete what something else uses.
+var inUse = regexp.MustCompile(`DependencyViolation|DeleteConflict|InUse`)
+
+// CutRetries ends the provider's retries of a deletion that AWS refuses because the thing is in use, which would
+// go on for up to 20 minutes and then fail. Once the cloud has answered nothing but such refusals for the time
+// given, nothing is left that could free the thing, and the refusal takes [GaveUpCode], which is not retried.
+// The time must be longer than the provider sleeps between other calls: 15 s for a record.
+func (c *Cloud) CutRetries(after time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.patience = after
+}
+
+// cutRetry is given the outcome of every call, and returns the error to answer with.
+func (c *Cloud) cutRetry(err error) error {
+	refusal, ours := errors.AsType[*apiError](err)
+	if motos, ok := errors.AsType[*reply](err); ok && !ours {
+		if root, err := parseXML(motos.body); err == nil {
+			refusal = refuse(text(root, "//Code"), "%s", text(root, "//Message"))
+		}
+	}
+	switch {
+	case c.patience == 0 || refusal == nil || !inUse.MatchString(refusal.code):
+		c.stuckSince = time.Time{}
+	case c.stuckSince.IsZero():
+		c.stuckSince = time.Now()
+	case time.Since(c.stuckSince) > c.patience+refusal.grace:
+		return refuse(GaveUpCode, "%v. On AWS the provider would retry this for minutes, and then fail", refusal)
+	}
+	return err
+}
