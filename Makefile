@@ -18,7 +18,7 @@ help:
 
 tools:
 	@scripts/tools.sh || { [ $$? -ne 3 ] || echo "tools: put micromamba, mamba or conda on PATH" >&2; exit 1; }
-	go build -o "$(BIN)/" ./cmd/steady-sandbox
+	go build -o "$(BIN)/" ./cmd/...
 
 demo:
 	@$(call tools-if-possible,base)

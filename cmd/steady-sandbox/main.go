@@ -1,6 +1,12 @@
 // Command steady-sandbox is the check and run of steady, under the name that scripts may know. See docs/sandbox.md.
 package main
 
-import "github.com/steady/steady/internal/cli"
+import (
+	"github.com/steady/steady/internal/cli"
+	"github.com/steady/steady/internal/sandbox/toolchain"
+)
 
-func main() { cli.Sandbox.Main() }
+func main() {
+	toolchain.TrustWorkingDirectory()
+	cli.Sandbox.Main()
+}

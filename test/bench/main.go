@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/steady/steady/internal/sandbox/process"
+	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/internal/sandbox/workspace"
 )
 
@@ -48,6 +49,7 @@ func main() {
 		log.Fatalf("%q is not a flag; to choose rows, use -rows", flag.Arg(0))
 	}
 
+	toolchain.TrustWorkingDirectory()
 	ctx, stop := process.UntilInterrupted()
 	table, err := run(ctx, chosen, *runs, *full)
 	stop()

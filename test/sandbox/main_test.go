@@ -79,7 +79,7 @@ func command(t *testing.T, dir string, args ...string) *exec.Cmd {
 	})
 	cmd := exec.Command(program(t), args...)
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "TMPDIR="+temp,
+	cmd.Env = append(os.Environ(), "TMPDIR="+temp, "STEADY_TOOLS="+toolchain.Require(t).Dir,
 		"AWS_PROFILE=users-own", "AWS_ACCESS_KEY_ID=users-own", "TF_WORKSPACE=users-own", "TF_TOKEN_tf_invalid=users-own")
 	return cmd
 }

@@ -11,6 +11,7 @@ import (
 func withoutTools(t *testing.T, config string) (string, error) {
 	t.Helper()
 	t.Chdir(t.TempDir())
+	t.Setenv("STEADY_TOOLS", t.TempDir())
 	for name, text := range map[string]string{
 		"cdktf.json":                      `{"app": "cp -R prepared/. cdktf.out"}`,
 		"prepared/manifest.json":          `{"stacks": {"web": {"workingDirectory": "stacks/web"}}}`,

@@ -1,8 +1,11 @@
 package toolchain
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 )
 
@@ -13,7 +16,7 @@ type T interface {
 	Skip(args ...any)
 }
 
-// Require is [Find] for a test. Without the tools it skips the test, or fails it if CI is true.
+// Require finds the tools of the checkout for a test. Without them it skips the test, or fails it if CI is true.
 func Require(t T) *Toolchain {
 	t.Helper()
 	pair, err := Chosen()
@@ -26,7 +29,7 @@ func Require(t T) *Toolchain {
 // RequirePair is [Require] for a test that needs one pair, whichever is chosen.
 func RequirePair(t T, pair Pair) *Toolchain {
 	t.Helper()
-	tools, err := findPair(pair)
+	tools, err := inCheckout(pair)
 	ci, _ := strconv.ParseBool(os.Getenv("CI"))
 	switch {
 	case errors.Is(err, ErrMissing) && !ci:
@@ -35,4 +38,17 @@ func RequirePair(t T, pair Pair) *Toolchain {
 		t.Fatal(err)
 	}
 	return tools
+}
+
+// inCheckout takes no other tools, because tests find the checkout by [Toolchain.Root].
+func inCheckout(pair Pair) (*Toolchain, error) {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	t := &Toolchain{Pair: pair, Dir: cmp.Or(nearest(workDir), filepath.Join(workDir, ".tools"))}
+	if mark := t.lacks(); mark != "" {
+		return nil, fmt.Errorf("%w: there is no %s; run `%s` in the checkout", ErrMissing, mark, checkoutFix(pair))
+	}
+	return t, nil
 }

@@ -12,10 +12,7 @@ import (
 func install(t *testing.T, pair Pair) *Toolchain {
 	t.Helper()
 	tools := &Toolchain{Pair: pair, Dir: filepath.Join(t.TempDir(), "my checkout", ".tools")}
-	for _, file := range []string{
-		tools.Engine(), tools.Provider(), tools.Moto(),
-		filepath.Join(tools.enginePackage(), ".installed"), filepath.Join(tools.providerPackage(), ".installed"),
-	} {
+	for _, file := range tools.marks() {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600)); err != nil {
 			t.Fatal(err)
 		}
@@ -50,23 +47,29 @@ func TestChosen(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	own, other, partial := install(t, Newest()), install(t, Newest()), install(t, Newest())
-	if err := os.Remove(filepath.Join(partial.providerPackage(), ".installed")); err != nil {
+	own, other, partial, oldest := install(t, Newest()), install(t, Newest()), install(t, Newest()), install(t, Oldest())
+	if err := os.Remove(partial.marks()[1]); err != nil {
 		t.Fatal(err)
 	}
+	empty, below := t.TempDir(), filepath.Join(other.Root(), "a", "b")
+	inBin := func(tools *Toolchain) string { return filepath.Join(tools.Bin(), "steady") }
 	for _, tt := range []struct {
-		name, program, workDir string
-		pair                   Pair
-		want, wantErr          string
+		name          string
+		places        places
+		pair          Pair
+		want, wantErr string
 	}{
-		{"a program in bin uses its own tools", filepath.Join(own.Bin(), "steady-sandbox"), other.Root(), Newest(), own.Dir, ""},
-		{"any other looks upward", "/usr/bin/test", filepath.Join(other.Root(), "a", "b"), Newest(), other.Dir, ""},
-		{"no tools", "/usr/bin/test", t.TempDir(), Newest(), "", "make tools"},
-		{"an interrupted install", "/usr/bin/test", partial.Root(), Newest(), "", "make tools"},
-		{"a pair that is not installed", "/usr/bin/test", own.Root(), Oldest(), "", "tools.sh base oldest"},
+		{"a program in bin uses its own tools", places{inBin(own), below, other.Dir}, Newest(), own.Dir, ""},
+		{"a trusted folder comes before the user's", places{"/bin/steady", below, own.Dir}, Newest(), other.Dir, ""},
+		{"an installed program uses the user's", places{"/bin/steady", "", own.Dir}, Newest(), own.Dir, ""},
+		{"the user's have what a checkout lacks", places{inBin(own), "", oldest.Dir}, Oldest(), oldest.Dir, ""},
+		{"no tools", places{"/bin/steady", empty, empty}, Newest(), "", "run `steady tools`"},
+		{"an interrupted install", places{"/bin/steady", "", partial.Dir}, Newest(), "", "run `steady tools`"},
+		{"an interrupted install in a checkout", places{inBin(partial), "", empty}, Newest(), "", "make tools"},
+		{"a pair that is not installed", places{"/bin/steady", below, empty}, Oldest(), "", "tools.sh base oldest"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			got, err := find(tt.program, tt.workDir, tt.pair)
+			got, err := tt.places.find(tt.pair)
 			if tt.wantErr != "" {
 				if !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), tt.wantErr) {
 					t.Errorf("error %v, want ErrMissing and %q", err, tt.wantErr)
@@ -75,6 +78,27 @@ func TestFind(t *testing.T) {
 				t.Errorf("got %v, %v; want %s", got, err, tt.want)
 			}
 		})
+	}
+}
+
+func TestTheToolsOfAnotherPersonsCheckoutAreNotUsed(t *testing.T) {
+	theirs := install(t, Newest())
+	inNewHome(t)
+	t.Chdir(theirs.Root())
+	if got, err := Find(); !errors.Is(err, ErrMissing) {
+		t.Errorf("got %v, %v; want ErrMissing", got, err)
+	}
+	t.Setenv("STEADY_TOOLS", ".tools")
+	if got, err := Find(); err != nil || got.Dir != theirs.Dir {
+		t.Errorf("with STEADY_TOOLS got %v, %v; want %s", got, err, theirs.Dir)
+	}
+}
+
+func inNewHome(t *testing.T) {
+	t.Helper()
+	t.Setenv("HOME", filepath.Join(t.TempDir(), "my home"))
+	for _, name := range []string{"XDG_CACHE_HOME", "STEADY_TOOLS", "STEADY_ENGINE", "STEADY_PROVIDER"} {
+		t.Setenv(name, "")
 	}
 }
 

@@ -13,13 +13,15 @@ var registries = []string{"registry.terraform.io", "registry.opentofu.org"}
 // Terraform's CLI configuration files, in the scratch folder.
 const mirrorConfig, overrideConfig = "mirror.tfrc", "override.tfrc"
 
-// linkTools makes a plain `terraform` the chosen engine, and the pinned provider the only one that it can install.
+// linkTools makes a plain `terraform` the chosen engine, and the pinned providers the only ones that it can install.
 func (w *Workspace) linkTools() error {
 	err := w.link(w.Tools.Engine(), "bin", "terraform")
-	platform := filepath.Dir(w.Tools.Provider())
-	for _, registry := range registries {
-		err = errors.Join(err,
-			w.link(platform, "mirror", registry, "hashicorp", "aws", w.Tools.Pair.Provider, filepath.Base(platform)))
+	for _, p := range w.Tools.Providers() {
+		platform := filepath.Dir(p.Program)
+		for _, registry := range registries {
+			err = errors.Join(err,
+				w.link(platform, "mirror", registry, "hashicorp", p.Name, p.Version, filepath.Base(platform)))
+		}
 	}
 	return errors.Join(err, w.writeConfig(mirrorConfig, ""), w.UseProvider(w.Tools.Provider()))
 }
@@ -32,8 +34,12 @@ func (w *Workspace) link(target string, path ...string) error {
 // UseProvider makes program the AWS provider of [Workspace.Runner], in place of the pinned one.
 func (w *Workspace) UseProvider(program string) error {
 	overrides := "  dev_overrides {\n"
-	for _, registry := range registries {
-		overrides += fmt.Sprintf("    \"%s/hashicorp/aws\" = %q\n", registry, filepath.Dir(program))
+	providers := w.Tools.Providers()
+	providers[0].Program = program
+	for _, p := range providers {
+		for _, registry := range registries {
+			overrides += fmt.Sprintf("    \"%s/hashicorp/%s\" = %q\n", registry, p.Name, filepath.Dir(p.Program))
+		}
 	}
 	return w.writeConfig(overrideConfig, overrides+"  }\n")
 }

@@ -1,0 +1,113 @@
+package toolchain
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ErrMissing is wrapped by every error that installing the tools would cure.
+var ErrMissing = errors.New("a pinned tool is not installed")
+
+var trustWorkDir bool
+
+// TrustWorkingDirectory lets [Find] take a .tools in or above the working directory. That is not for a program
+// that may run in another person's repository, who would then choose what is run as Terraform.
+func TrustWorkingDirectory() { trustWorkDir = true }
+
+// Find returns the tools, with the [Chosen] pair: those of the .tools whose bin holds the running program, or else
+// those that [Install] installs.
+func Find() (*Toolchain, error) {
+	pair, pairErr := Chosen()
+	program, programErr := os.Executable()
+	program, linkErr := filepath.EvalSymlinks(program)
+	workDir, err := os.Getwd()
+	if err := cmp.Or(pairErr, programErr, linkErr, err); err != nil {
+		return nil, err
+	}
+	if !trustWorkDir {
+		workDir = ""
+	}
+	user, userErr := userDir() // a checkout's tools need no home
+	tools, err := places{program, workDir, user}.find(pair)
+	if err != nil {
+		return nil, errors.Join(err, userErr)
+	}
+	return tools, nil
+}
+
+// userDir is where [Install] puts the tools.
+func userDir() (string, error) {
+	if dir := strings.TrimSpace(os.Getenv("STEADY_TOOLS")); dir != "" {
+		return filepath.Abs(dir)
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("there is no cache folder (%w); set STEADY_TOOLS to a folder for the tools", err)
+	}
+	return filepath.Abs(filepath.Join(cache, "steady"))
+}
+
+// places are what the tools are found by, in order. An empty one is left out.
+type places struct{ program, workDir, user string }
+
+func (p places) find(pair Pair) (*Toolchain, error) {
+	checkout := filepath.Dir(filepath.Dir(p.program))
+	if filepath.Base(checkout) != ".tools" || !exists(filepath.Join(checkout, "pkgs")) {
+		checkout = nearest(p.workDir)
+	}
+	for _, dir := range []string{checkout, p.user} {
+		if t := (&Toolchain{Pair: pair, Dir: dir}); dir != "" && t.lacks() == "" {
+			return t, nil
+		}
+	}
+	if checkout == "" {
+		return nil, fmt.Errorf("%w: this needs %s and moto; run `steady tools` to install them", ErrMissing, pair)
+	}
+	t := &Toolchain{Pair: pair, Dir: checkout}
+	return nil, fmt.Errorf("%w: there is no %s; run `steady tools`, or `%s` in %s",
+		ErrMissing, t.lacks(), checkoutFix(pair), t.Root())
+}
+
+func checkoutFix(pair Pair) string {
+	if pair != Newest() {
+		return "scripts/tools.sh base oldest matrix"
+	}
+	return "make tools"
+}
+
+// nearest returns the .tools in or above dir, or "".
+func nearest(dir string) string {
+	for last := ""; dir != last; last, dir = dir, filepath.Dir(dir) {
+		if tools := filepath.Join(dir, ".tools"); exists(filepath.Join(tools, "pkgs")) {
+			return tools
+		}
+	}
+	return ""
+}
+
+// marks are written last, so a package without its mark is only part there.
+func (t *Toolchain) marks() (marks []string) {
+	for _, dir := range []string{t.enginePackage(), t.providerPackage("aws", t.Pair.Provider), t.motoPackage()} {
+		marks = append(marks, filepath.Join(dir, ".installed"))
+	}
+	return marks
+}
+
+// lacks returns the first mark that is not there, or "".
+func (t *Toolchain) lacks() string {
+	for _, mark := range t.marks() {
+		if !exists(mark) {
+			return mark
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
