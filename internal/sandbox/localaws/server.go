@@ -18,15 +18,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
-)
 
-// launcher becomes moto, and leaves behind a shell that kills the process group when its input closes.
-// We hold the other end of that pipe, so moto dies with us even if we are killed outright.
-const launcher = `exec 3<&0
-(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
-exec "$0" -H 127.0.0.1 -p 0 </dev/null 3<&-`
+	"github.com/steady/steady/internal/sandbox/process"
+)
 
 var listening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
 
@@ -35,7 +30,7 @@ type Server struct {
 	url      string
 	dir      string
 	moto     *exec.Cmd
-	lifeline io.Closer
+	group    *process.Group
 	proxy    *http.Server
 	client   *http.Transport
 	accounts atomic.Int64
@@ -63,13 +58,12 @@ func (s *Server) start(ctx context.Context, path string) (err error) {
 	if err != nil {
 		return err
 	}
-	moto := exec.Command("/bin/sh", "-c", launcher, path)
-	moto.Dir, moto.Env = s.dir, env
-	moto.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := moto.StdinPipe()
-	if err != nil {
+	if s.group, err = process.NewGroup(); err != nil {
 		return err
 	}
+	moto := exec.Command(path, "-H", "127.0.0.1", "-p", "0")
+	moto.Dir, moto.Env = s.dir, env
+	s.group.Add(moto)
 	log, err := moto.StderrPipe()
 	if err != nil {
 		return err
@@ -77,9 +71,9 @@ func (s *Server) start(ctx context.Context, path string) (err error) {
 	if err := moto.Start(); err != nil {
 		return err
 	}
-	s.moto, s.lifeline = moto, lifeline
+	s.moto = moto
 
-	stop := context.AfterFunc(ctx, func() { _ = lifeline.Close() })
+	stop := context.AfterFunc(ctx, s.group.Kill)
 	s.url, err = awaitAddress(log)
 	if !stop() {
 		return ctx.Err()
@@ -140,8 +134,10 @@ func (s *Server) send(service string, r *http.Request) (*http.Response, error) {
 
 // Close stops moto and removes its files.
 func (s *Server) Close() {
+	if s.group != nil {
+		s.group.Kill()
+	}
 	if s.moto != nil {
-		_ = s.lifeline.Close()
 		_ = s.moto.Wait()
 	}
 	if s.proxy != nil {

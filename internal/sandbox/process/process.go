@@ -22,18 +22,31 @@ func UntilInterrupted() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }
 
-// Run runs a command made by [exec.CommandContext]. When it ends, or its context does, all that it
-// started is killed.
-func Run(cmd *exec.Cmd) error {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = 5 * time.Second
-	err := cmd.Run()
-	if cmd.Process != nil {
-		_ = cmd.Cancel()
+// Run runs a command made by [exec.CommandContext]. When it ends, or its context does, or this process is killed,
+// all that it started is killed.
+func Run(cmd *exec.Cmd) error { return run(cmd, 5*time.Second, (*Group).Kill) }
+
+// RunGently is [Run] for a command that must tidy up, as Terraform must release the lock on a real state. When its
+// context ends, the command gets one SIGINT, and is killed only if it still runs a minute later. The terminal's own
+// Ctrl-C does not reach it: Terraform would take a second as an order to abort.
+func RunGently(cmd *exec.Cmd) error {
+	return run(cmd, time.Minute, func(*Group) { _ = cmd.Process.Signal(os.Interrupt) })
+}
+
+func run(cmd *exec.Cmd, patience time.Duration, cancel func(*Group)) error {
+	group, err := NewGroup()
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, exec.ErrWaitDelay) {
-		return nil // it succeeded, and something that it had started kept its output open
+	defer group.Kill()
+	group.Add(cmd)
+	cmd.WaitDelay = patience
+	cmd.Cancel = func() error {
+		cancel(group)
+		return nil
 	}
-	return err
+	if err := cmd.Run(); !errors.Is(err, exec.ErrWaitDelay) {
+		return err
+	}
+	return nil // it succeeded, and something that it had started kept its output open
 }
