@@ -48,7 +48,8 @@ func (f *File) parseHCL() *Problem {
 func (f *File) body(typ string, body *hclsyntax.Body) *Object {
 	o := &Object{}
 	for name, a := range body.Attributes {
-		o.Members = append(o.Members, f.member(name, f.value(a.Expr, slices.Contains(references[typ], name)), a.Expr, a.Range()))
+		value := f.value(a.Expr, slices.Contains(references[typ], name))
+		o.Members = append(o.Members, f.member(name, value, a.Expr, a.Range()))
 	}
 	for _, b := range body.Blocks {
 		value := f.body(b.Type, b.Body)

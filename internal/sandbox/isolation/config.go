@@ -5,146 +5,125 @@
 package isolation
 
 import (
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/steady/steady/internal/config"
 )
 
-// A Config is the configuration in one folder.
+// A Config is the configuration in one folder, with the modules that it calls.
 type Config struct {
 	// Dir is the folder.
 	Dir string
 	// Refusals name everything in it that could reach beyond the sandbox, or that cannot be inspected.
 	Refusals []string
+	// Unfetched are those of the Refusals that are for a module that is not on disk at its source and version.
+	Unfetched []string
+	// Fetched are the calls, at any depth, of modules that `terraform init` fetches.
+	Fetched []*config.Module
 	// Notes say where the isolated configuration will differ from the user's in a way that may matter.
 	Notes []string
 	// Variables are the input variables that it declares.
 	Variables map[string]Variable
+	// Secrets are the strings and numbers that are written out for the sensitive variables of its modules.
+	Secrets []string
 	// State is where it keeps its state.
 	State Location
 	// Reads are the states that it reads. Whether they belong to the same app is for the caller to judge.
 	Reads []StateRead
 
 	original  string // where `terraform init` has left the modules that it fetched
-	files     []file
-	settings  []*object       // the bodies of terraform blocks
-	providers []*object       // the bodies of provider blocks
-	required  []*object       // the bodies of required_providers blocks
-	allowed   map[string]bool // by local name, whether a provider is one that the sandbox has
-}
-
-// A Variable is a declared input variable.
-type Variable struct {
-	// Sensitive is whether its value must stay out of all output.
-	Sensitive bool
-	// Default holds the strings in its default value.
-	Default []string
-}
-
-type file struct {
-	name string
-	root *object
-}
-
-// labelCounts lists the top-level blocks that the rules know.
-var labelCounts = map[string]int{
-	"terraform": 0, "locals": 0, "moved": 0, "removed": 0, "import": 0,
-	"provider": 1, "variable": 1, "output": 1, "module": 1, "check": 1,
-	"resource": 2, "data": 2, "ephemeral": 2, "action": 2,
+	root      *config.Module
+	settings  []*config.Object // the bodies of terraform blocks
+	providers []*config.Object // the bodies of provider blocks
+	required  []*config.Object // the bodies of required_providers blocks
 }
 
 // IsConfig reports whether Terraform or OpenTofu would load a file of this name as configuration.
-func IsConfig(name string) bool {
-	ext := filepath.Ext(strings.TrimSuffix(name, ".json"))
-	return !strings.HasPrefix(name, ".") && (ext == ".tf" || ext == ".tofu")
-}
+func IsConfig(name string) bool { return config.IsFile(name) }
 
 // Read inspects the configuration in dir, a copy of the user's folder original. It changes nothing.
 func Read(dir, original string) (*Config, error) {
-	entries, err := os.ReadDir(dir)
+	root, err := config.Load(dir, original)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{
-		Dir: dir, original: original,
-		Variables: map[string]Variable{}, allowed: map[string]bool{"aws": true, "terraform": true},
-	}
-	c.State = c.locate("local", &object{})
-	var overrides []file
-	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() || !IsConfig(name) {
+	c := &Config{Dir: dir, original: original, root: root, Variables: variables(root.Folder)}
+	c.State = c.locate(root.Dir, "local", &config.Object{})
+	declared := map[*config.Folder]map[string]Variable{}
+	for _, m := range root.All() {
+		if m.Fetched {
+			c.Fetched = append(c.Fetched, m)
+		}
+		if m.Err != nil {
+			refusal := m.Address() + ": " + m.Err.Error() + c.position(m.Parent, m.Call)
+			c.Refusals = append(c.Refusals, refusal)
+			if errors.As(m.Err, new(*config.NotFetchedError)) {
+				c.Unfetched = append(c.Unfetched, refusal)
+			}
 			continue
 		}
-		if !strings.HasSuffix(name, ".tf.json") {
-			c.refuse(name, "only .tf.json files can be inspected; write it as JSON (in a cdktf app, leave HCL output off)")
-			continue
+		if declared[m.Folder] == nil { // a folder that is called twice is inspected once
+			declared[m.Folder] = variables(m.Folder)
+			c.inspectModule(m)
 		}
-		text, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
-			return nil, err
+		if m != root {
+			c.Secrets = append(c.Secrets, secrets(declared[m.Folder], m.Call)...)
 		}
-		root, err := parse(text)
-		if err != nil {
-			c.refuse(name, "%v", err)
-			continue
-		}
-		if strings.HasSuffix("_"+name, "_override.tf.json") {
-			overrides = append(overrides, file{name, root})
-		} else {
-			c.files = append(c.files, file{name, root})
-		}
-	}
-	c.files = append(c.files, overrides...) // Terraform reads them last
-
-	blocks := c.topLevel()
-	// The terraform blocks go first: they say what the providers' local names stand for.
-	for _, b := range blocks {
-		if b.kind == "terraform" {
-			c.inspectSettings(b)
-		}
-	}
-	for _, b := range blocks {
-		c.inspect(b)
 	}
 	return c, nil
 }
 
-func (c *Config) topLevel() []block {
-	var blocks []block
-	for _, f := range c.files {
-		for _, m := range f.root.members {
-			labels, known := labelCounts[m.name]
-			switch {
-			case known:
-				blocks = append(blocks, c.blocks(f.name, m.name, labels, m.value)...)
-			case m.name != comment:
-				c.refuse(f.name, "%q is not a kind of block that the sandbox knows", m.name)
-			}
+// An inspector applies the rules to one module.
+type inspector struct {
+	*Config
+	module *config.Module
+	// types says which of the sandbox's providers a local name stands for. It is "" for any other provider.
+	types map[string]string
+}
+
+func (c *Config) inspectModule(m *config.Module) {
+	in := inspector{c, m, map[string]string{}}
+	for name := range providerArguments {
+		in.types[name] = name
+	}
+	for _, problem := range m.Problems {
+		problem.File = c.path(m, problem.File)
+		c.Refusals = append(c.Refusals, problem.Error())
+	}
+	for _, name := range m.Skipped {
+		c.Notes = append(c.Notes, c.path(m, name)+": not read, because only OpenTofu reads it, "+
+			"and the root module has no .tofu file")
+	}
+	// The terraform blocks go first: they say what the providers' local names stand for.
+	for _, b := range m.Blocks {
+		if b.Type == "terraform" {
+			in.inspectSettings(b)
 		}
+	}
+	for _, b := range m.Blocks {
+		in.inspect(b)
+	}
+}
+
+// nested returns the blocks of one type in b, and refuses a value that has no shape that Terraform accepts.
+func (in inspector) nested(b config.Block, typ string, labels int) []config.Block {
+	blocks, err := b.Nested(typ, labels)
+	if err != nil {
+		in.refuse(b, "%v", err)
 	}
 	return blocks
 }
 
-// comment is the name of a member that Terraform skips in a block's body.
-const comment = "//"
-
-// blocks unpacks the blocks of one kind, and refuses a value that has no shape that Terraform accepts.
-func (c *Config) blocks(where, kind string, labels int, values ...any) (blocks []block) {
-	for _, value := range values {
-		more, err := unpack(block{kind: kind}, value, labels)
-		if err != nil {
-			c.refuse(where, "%s: %v", kind, err)
-		}
-		blocks = append(blocks, more...)
-	}
-	return blocks
+func (in inspector) refuse(b config.Block, format string, args ...any) {
+	in.Refusals = appendNew(in.Refusals, in.name(b)+": "+fmt.Sprintf(format, args...)+in.position(in.module, b))
 }
 
-func (c *Config) refuse(what, format string, args ...any) {
-	c.Refusals = appendNew(c.Refusals, what+": "+fmt.Sprintf(format, args...))
+func (in inspector) note(b config.Block, format string, args ...any) {
+	in.Notes = appendNew(in.Notes, in.name(b)+": "+fmt.Sprintf(format, args...))
 }
 
 func appendNew(list []string, item string) []string {
@@ -154,36 +133,47 @@ func appendNew(list []string, item string) []string {
 	return append(list, item)
 }
 
-// address is the block's name as Terraform prints it.
-func (b block) address() string {
-	if b.kind == "resource" {
-		return strings.Join(b.labels, ".")
+// name is what a message calls a block.
+func (in inspector) name(b config.Block) string {
+	name, separator := b.Address(), ": "
+	switch b.Type {
+	case "provider":
+		name = strings.TrimSuffix("provider "+b.Labels[0]+"."+b.Body.Text("alias"), ".")
+	case "import":
+		name = "import of " + b.Body.Text("to")
+	case "removed":
+		name = "removed " + b.Body.Text("from")
+	case "terraform":
+	default:
+		separator = "."
 	}
-	return strings.Join(append([]string{b.kind}, b.labels...), ".")
+	if in.module == in.root {
+		return name
+	}
+	return in.module.Address() + separator + name
 }
 
-func (c *Config) declare(b block) {
-	v := c.Variables[b.labels[0]]
-	for _, flag := range []string{"sensitive", "ephemeral"} {
-		v.Sensitive = v.Sensitive || b.body.get(flag) == true || b.body.get(flag) == "true"
+// position ends a message about a block of m. The lines of JSON are left out, because a program wrote them.
+func (c *Config) position(m *config.Module, b config.Block) string {
+	if b.File.IsJSON() {
+		return ""
 	}
-	v.Default = append(v.Default, stringsIn(b.body.get("default"))...)
-	c.Variables[b.labels[0]] = v
+	return fmt.Sprintf(" (%s:%d)", c.path(m, b.File.Name), b.Line)
 }
 
-func stringsIn(value any) []string {
-	var found []string
-	switch value := value.(type) {
-	case string:
-		found = append(found, value)
-	case []any:
-		for _, item := range value {
-			found = append(found, stringsIn(item)...)
-		}
-	case *object:
-		for _, m := range value.members {
-			found = append(found, stringsIn(m.value)...)
-		}
-	}
-	return found
+// path leads from the root module to a file of m, as in Terraform's messages.
+func (c *Config) path(m *config.Module, name string) string {
+	path, _ := filepath.Rel(c.root.Dir, filepath.Join(c.place(m).copy(), name)) // both are absolute
+	return path
+}
+
+// blank reports whether a value is one that generators write for an unset argument or block.
+func blank(value any) bool {
+	list, isList := value.([]any)
+	return value == nil || value == "" || (isList && len(list) == 0)
+}
+
+// has reports whether a body sets an argument or block.
+func has(body *config.Object, name string) bool {
+	return slices.ContainsFunc(body.All(name), func(m config.Member) bool { return !blank(m.Value) })
 }

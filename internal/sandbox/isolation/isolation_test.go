@@ -3,6 +3,7 @@ package isolation
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,8 @@ func read(t *testing.T, content files) *Config {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range content {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -38,17 +40,17 @@ func TestWhatCouldReachTheRealWorldIsRefusedByName(t *testing.T) {
 		want  string
 	}{
 		{"provider block", mainFile(`{"provider": {"google": [{"alias": "eu"}]}}`), "provider google.eu: the sandbox has only"},
-		{"required provider", mainFile(`{"terraform": {"required_providers": {"null": "~> 3"}}}`), "provider null: its source is hashicorp/null"},
+		{"required provider", mainFile(`{"terraform": {"required_providers": {"local": "~> 3"}}}`), "provider local: its source is hashicorp/local"},
 		{"aws from another source", mainFile(`{"terraform": [{"required_providers": [{"aws": {"source": "acme/aws"}}]}]}`), "acme/aws"},
 		{"aws from another registry", mainFile(`{"terraform": {"required_providers": {"aws": {"source": "tf.invalid/hashicorp/aws"}}}}`), "tf.invalid"},
 		{"resource type", mainFile(`{"resource": {"local_file": {"a": {}}}}`), "local_file.a: it belongs to the provider local"},
 		{"type that only starts with aws", mainFile(`{"resource": {"awscc_s3_bucket": {"a": {}}}}`), "provider awscc"},
 		{"data type", mainFile(`{"data": {"external": {"a": {}}}}`), "data.external.a"},
-		{"ephemeral type", mainFile(`{"ephemeral": {"random_password": {"a": {}}}}`), "ephemeral.random_password.a"},
+		{"ephemeral type", mainFile(`{"ephemeral": {"vault_token": {"a": {}}}}`), "ephemeral.vault_token.a"},
 		{"data in a check block", mainFile(`{"check": {"up": {"data": {"http": {"site": {}}}}}}`), "data.http.site"},
 		{"provider argument", mainFile(`{"resource": {"aws_vpc": {"a": {"provider": "other.eu"}}}}`), "aws_vpc.a: it uses the provider other"},
 		{"provider argument of an import", mainFile(`{"import": [{"to": "aws_vpc.a", "provider": "other"}]}`), "import of aws_vpc.a"},
-		{"module", mainFile(`{"module": {"net": {"source": "./net"}}}`), "module.net"},
+		{"missing module", mainFile(`{"module": {"net": {"source": "./net"}}}`), "module.net"},
 		{"action", mainFile(`{"action": {"aws_lambda_invoke": {"a": {}}}}`), "action.aws_lambda_invoke.a"},
 		{"download", mainFile(`{"data": {"aws_ip_ranges": {"a": {}}}}`), "data.aws_ip_ranges.a"},
 		{"provisioner", mainFile(`{"resource": {"terraform_data": {"a": {"provisioner": ` + exec + `}}}}`), "terraform_data.a: its local-exec provisioner"},
@@ -70,9 +72,8 @@ func TestWhatCouldReachTheRealWorldIsRefusedByName(t *testing.T) {
 		{"web identity", mainFile(`{"provider": {"aws": {"assume_role_with_web_identity": {}}}}`), "assume_role_with_web_identity"},
 		{"unknown provider argument", mainFile(`{"provider": {"aws": {"tunnel": true}}}`), `"tunnel"`},
 		{"unknown setting", mainFile(`{"terraform": {"state_store": {}}}`), `"state_store"`},
-		{"unknown block", mainFile(`{"resources": {}}`), `main.tf.json: "resources"`},
-		{"HCL file", files{"main.tf.json": `{}`, "more.tf": ``}, "more.tf: only .tf.json"},
-		{"OpenTofu file", files{"main.tofu.json": `{}`}, "main.tofu.json"},
+		{"unknown block", mainFile(`{"resources": {}}`), `main.tf.json:1: "resources"`},
+		{"OpenTofu file", files{"main.tofu.json": `{"data": {"http": {"a": {}}}}`}, "data.http.a"},
 		{"broken JSON", mainFile("{\n\"resource\": {,}}"), "main.tf.json: line 2"},
 		{"empty file", mainFile(""), "main.tf.json: line 1"},
 		{"byte order mark", mainFile("\ufeff{}"), "byte order mark"},
@@ -112,34 +113,32 @@ func TestHarmlessConfigurationsPass(t *testing.T) {
 }
 
 func TestIsolate(t *testing.T) {
-	const local = `"backend":{"local":{"path":"new"}}`
 	for _, tt := range []struct {
 		name, in, want string
 		anyVersion     bool
 	}{
-		{name: "a backend is added", in: `{}`, want: `{"terraform":{` + local + `}}`},
-		{name: "s3 goes", in: `{"terraform":{"backend":{"s3":{"key":"k"}}}}`, want: `{"terraform":{` + local + `}}`},
-		{name: "cloud goes, in any block", in: `{"terraform":[{},[{"cloud":{}}]]}`, want: `{"terraform":[{` + local + `},{}]}`},
+		{name: "s3 goes", in: `{"terraform":{"backend":{"s3":{"key":"k"}}}}`, want: `{"terraform":{}}`},
+		{name: "cloud goes, in any block", in: `{"terraform":[{},[{"cloud":{}}]]}`, want: `{"terraform":[{},{}]}`},
 		{
 			name: "credentials and account checks go, and the role stays",
 			in: `{"terraform":{},"provider":{"aws":[{"region":"r","profile":"p","access_key":"a","secret_key":"s",` +
 				`"allowed_account_ids":["1"],"skip_metadata_api_check":false,"assume_role":[{"role_arn":"x"}]}]}}`,
-			want: `{"terraform":{` + local + `},"provider":{"aws":[{"region":"r","assume_role":[{"role_arn":"x"}]}]}}`,
+			want: `{"terraform":{},"provider":{"aws":[{"region":"r","assume_role":[{"role_arn":"x"}]}]}}`,
 		},
 		{
 			name: "repeated blocks and long numbers survive",
 			in:   `{"terraform":{},"locals":{"a":12345678901234567890.5},"locals":{"b":[null,true,"é"]}}`,
-			want: `{"terraform":{` + local + `},"locals":{"a":12345678901234567890.5},"locals":{"b":[null,true,"é"]}}`,
+			want: `{"terraform":{},"locals":{"a":12345678901234567890.5},"locals":{"b":[null,true,"é"]}}`,
 		},
 		{
 			name: "versions stay",
 			in:   `{"terraform":{"required_version":"1","required_providers":{"aws":"5"}}}`,
-			want: `{"terraform":{"required_version":"1","required_providers":{"aws":"5"},` + local + `}}`,
+			want: `{"terraform":{"required_version":"1","required_providers":{"aws":"5"}}}`,
 		},
 		{
 			name: "versions go when asked", anyVersion: true,
 			in:   `{"terraform":{"required_version":"1","required_providers":{"aws":"5","b":{"source":"aws","version":"5"}}}}`,
-			want: `{"terraform":{"required_providers":{"aws":{},"b":{"source":"aws"}},` + local + `}}`,
+			want: `{"terraform":{"required_providers":{"aws":"\u003e= 0","b":{"source":"aws","version":"\u003e= 0"}}}}`,
 		},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -1,9 +1,9 @@
 package isolation
 
 import (
-	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/steady/steady/internal/config"
 )
 
 const runsTemplate = "its template cannot be inspected, and can run code"
@@ -17,174 +17,86 @@ var outwardTypes = map[string]string{
 	"aws_serverlessapplicationrepository_cloudformation_stack": runsTemplate,
 }
 
-// The arguments of an aws provider block, by what the sandbox does with them.
-var (
-	keptArguments = []string{
-		comment, "alias", "version", "region", "sts_region", "assume_role", "default_tags", "ignore_tags",
-		"insecure", "max_retries", "retry_mode", "token_bucket_rate_limiter_capacity", "user_agent",
-		"s3_use_path_style", "s3_us_east_1_regional_endpoint", "tag_policy_compliance",
-		"skip_credentials_validation", "skip_region_validation", "skip_requesting_account_id",
-	}
-	// These choose or check a real account or a real host, and say nothing of the resources.
-	droppedArguments = []string{
-		"profile", "access_key", "secret_key", "token", "allowed_account_ids", "forbidden_account_ids",
-		"use_fips_endpoint", "use_dualstack_endpoint", "skip_metadata_api_check",
-	}
-	refusedArguments = map[string]string{
-		"endpoints":                          "a custom endpoint",
-		"ec2_metadata_service_endpoint":      "a custom endpoint",
-		"ec2_metadata_service_endpoint_mode": "a custom endpoint",
-		"http_proxy":                         "a proxy setting",
-		"https_proxy":                        "a proxy setting",
-		"no_proxy":                           "a proxy setting",
-		"custom_ca_bundle":                   "a setting for a proxy or a custom endpoint",
-		"shared_config_files":                "a source of real credentials",
-		"shared_credentials_file":            "a source of real credentials",
-		"shared_credentials_files":           "a source of real credentials",
-		"assume_role_with_web_identity":      "a source of real credentials",
-	}
-)
-
-var allowedSources = []string{
-	"aws", "hashicorp/aws", "registry.terraform.io/hashicorp/aws", "terraform.io/builtin/terraform",
-}
-
-const onlyAWS = "the sandbox has only hashicorp/aws, and another provider would act on the real world"
-
-func (c *Config) inspect(b block) {
-	switch b.kind {
-	case "variable":
-		c.declare(b)
+func (in inspector) inspect(b config.Block) {
+	switch b.Type {
 	case "provider":
-		c.inspectProvider(b)
+		in.inspectProvider(b)
 	case "resource", "data", "ephemeral":
-		c.inspectResource(b)
+		in.inspectResource(b)
 	case "module":
-		c.refuse(b.address(), "a module's contents cannot be inspected; check its resources in a stack of their own")
+		if passed, ok := b.Body.Get("providers").(*config.Object); ok {
+			in.inspectUses(b, passed.Members)
+		}
 	case "action":
-		c.refuse(b.address(), "an action can run code, which could reach anything")
+		in.refuse(b, "an action can run code, which could reach anything")
 	case "import":
-		c.inspectProviderArgument("import of "+b.body.text("to"), b.body)
+		in.inspectUses(b, b.Body.All("provider"))
 	case "removed":
-		c.inspectProvisioners("removed "+b.body.text("from"), b.body)
+		in.inspectProvisioners(b)
 	case "check":
-		for _, scoped := range c.blocks(b.address(), "data", 2, b.body.all("data")...) {
-			c.inspectResource(scoped)
+		for _, scoped := range in.nested(b, "data", 2) {
+			in.inspectResource(scoped)
 		}
 	}
 }
 
-func (c *Config) inspectSettings(b block) {
-	c.settings = append(c.settings, b.body)
-	for _, m := range b.body.members {
-		switch m.name {
-		case comment, "required_version", "experiments", "provider_meta":
-		case "backend":
-			for _, backend := range c.blocks("terraform", m.name, 1, m.value) {
-				c.State = c.locate(backend.labels[0], backend.body)
-			}
-		case "cloud":
-			for _, cloud := range c.blocks("terraform", m.name, 0, m.value) {
-				c.State = c.locate("remote", cloud.body)
-			}
-		case "required_providers":
-			for _, required := range c.blocks("terraform", m.name, 0, m.value) {
-				c.inspectRequired(required.body)
-			}
+func (in inspector) inspectSettings(b config.Block) {
+	in.settings = append(in.settings, b.Body)
+	for _, m := range b.Body.Members {
+		switch m.Name {
+		case config.Comment, "required_version", "required_providers", "experiments", "provider_meta", "backend", "cloud":
+		case "encryption":
+			in.note(b, "ignoring encryption; the sandbox's state is its own, and needs none of your keys")
 		default:
-			c.refuse("terraform", "%q is not a setting that the sandbox knows", m.name)
+			in.refuse(b, "%q is not a setting that the sandbox knows", m.Name)
 		}
+	}
+	for _, required := range in.nested(b, "required_providers", 0) {
+		in.inspectRequired(required)
+	}
+	if in.module != in.root {
+		return // Terraform ignores the backend of a module
+	}
+	for _, backend := range in.nested(b, "backend", 1) {
+		in.State = in.locate(in.root.Dir, backend.Labels[0], backend.Body)
+	}
+	for _, cloud := range in.nested(b, "cloud", 0) {
+		in.State = in.locate(in.root.Dir, "remote", cloud.Body)
 	}
 }
 
-func (c *Config) inspectRequired(body *object) {
-	c.required = append(c.required, body)
-	for _, m := range body.members {
-		if m.name == comment {
-			continue
-		}
-		var sources []any
-		if entry, ok := m.value.(*object); ok {
-			sources = entry.all("source")
-		}
-		if len(sources) == 0 && m.name != "terraform" {
-			sources = []any{"hashicorp/" + m.name}
-		}
-		c.allowed[m.name] = true
-		for _, source := range sources {
-			if !slices.Contains(allowedSources, strings.ToLower(fmt.Sprint(source))) {
-				c.allowed[m.name] = false
-				c.refuse("provider "+m.name, "its source is %v; %s", source, onlyAWS)
-			}
-		}
-	}
-}
-
-func (c *Config) inspectProvider(b block) {
-	what := "provider " + b.labels[0]
-	if alias := b.body.text("alias"); alias != "" {
-		what += "." + alias
-	}
-	if !c.allowed[b.labels[0]] {
-		c.refuse(what, onlyAWS)
-		return
-	}
-	c.providers = append(c.providers, b.body)
-	var dropped []string
-	for _, m := range b.body.members {
-		switch {
-		case blank(m.value) || slices.Contains(keptArguments, m.name):
-		case slices.Contains(droppedArguments, m.name):
-			dropped = append(dropped, m.name)
-		case refusedArguments[m.name] != "":
-			c.refuse(what, "%s is %s; leave it out for the check", m.name, refusedArguments[m.name])
-		case m.name == "dynamic":
-			for _, dynamic := range c.blocks(what, m.name, 1, m.value) {
-				if name := dynamic.labels[0]; !slices.Contains(keptArguments, name) {
-					c.refuse(what, "the dynamic block %s could lead out of the sandbox; leave it out for the check", name)
-				}
-			}
-		default:
-			c.refuse(what, "%q is not an argument that the sandbox knows to be safe; leave it out for the check", m.name)
-		}
-	}
-	if len(dropped) > 0 {
-		c.Notes = appendNew(c.Notes, fmt.Sprintf("%s: ignoring %s; the sandbox's own credentials and account are used",
-			what, strings.Join(dropped, ", ")))
-	}
-}
-
-func (c *Config) inspectResource(b block) {
-	kind := b.labels[0]
-	implied, _, _ := strings.Cut(kind, "_")
-	if !c.allowed[implied] {
-		c.refuse(b.address(), "it belongs to the provider %s; %s", implied, onlyAWS)
+func (in inspector) inspectResource(b config.Block) {
+	kind := b.Labels[0]
+	if implied, _, _ := strings.Cut(kind, "_"); in.types[implied] == "" {
+		in.refuse(b, "it belongs to the provider %s; %s", implied, otherProvider)
 	}
 	if reason := outwardTypes[kind]; reason != "" {
-		c.refuse(b.address(), "%s; leave it out for the check", reason)
+		in.refuse(b, "%s; leave it out for the check", reason)
+	}
+	if kind == "tls_certificate" && has(b.Body, "url") {
+		in.refuse(b, "its url is a real host; for the check, give the certificate as content")
 	}
 	// Terraform takes the members of a "_" block as arguments of the block around it.
-	if slices.ContainsFunc(b.body.all("_"), func(value any) bool { return !blank(value) }) {
-		c.refuse(b.address(), `the escaping block "_" cannot be inspected; write its arguments directly`)
+	if has(b.Body, "_") {
+		in.refuse(b, `the escaping block "_" cannot be inspected; write its arguments directly`)
 	}
-	c.inspectProviderArgument(b.address(), b.body)
-	c.inspectProvisioners(b.address(), b.body)
+	in.inspectUses(b, b.Body.All("provider"))
+	in.inspectProvisioners(b)
 	if kind == "terraform_remote_state" {
-		c.Reads = append(c.Reads, c.stateRead(b))
+		in.Reads = append(in.Reads, in.stateRead(b))
 	}
 }
 
-func (c *Config) inspectProviderArgument(what string, body *object) {
-	for _, value := range body.all("provider") {
-		if name, _, _ := strings.Cut(strings.TrimSpace(fmt.Sprint(value)), "."); value != nil && !c.allowed[name] {
-			c.refuse(what, "it uses the provider %s; %s", name, onlyAWS)
+func (in inspector) inspectProvisioners(b config.Block) {
+	for _, provisioner := range in.nested(b, "provisioner", 1) {
+		b.Line = provisioner.Line
+		in.refuse(b, "its %s provisioner would act on this machine or a real host; leave it out for the check",
+			provisioner.Labels[0])
+	}
+	// No engine expands these today.
+	for _, dynamic := range in.nested(b, "dynamic", 1) {
+		if dynamic.Labels[0] == "provisioner" || dynamic.Labels[0] == "_" {
+			in.refuse(b, "the dynamic block %s could lead out of the sandbox; leave it out for the check", dynamic.Labels[0])
 		}
-	}
-}
-
-func (c *Config) inspectProvisioners(what string, body *object) {
-	for _, provisioner := range c.blocks(what, "provisioner", 1, body.all("provisioner")...) {
-		c.refuse(what, "its %s provisioner would act on this machine or a real host; leave it out for the check",
-			provisioner.labels[0])
 	}
 }

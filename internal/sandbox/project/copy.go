@@ -3,6 +3,8 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -45,6 +47,11 @@ func copyFolder(ctx context.Context, source, scratch, output string) (string, er
 	}
 	output = filepath.Join(source, output)
 	return target, filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
+		to := filepath.Join(scratch, path)
+		if errors.Is(err, fs.ErrPermission) && path != source {
+			// What cannot be read is linked, and so fails only what needs it.
+			return cmp.Or(os.Remove(to), os.Symlink(path, to), fs.SkipDir)
+		}
 		if err != nil || path == source {
 			return err
 		}
@@ -52,10 +59,12 @@ func copyFolder(ctx context.Context, source, scratch, output string) (string, er
 			return err
 		}
 		info, err := entry.Info()
+		if errors.Is(err, fs.ErrPermission) {
+			return os.Symlink(path, to)
+		}
 		if err != nil {
 			return err
 		}
-		to := filepath.Join(scratch, path)
 		// The output is written to, so the way to it must not lead through a link.
 		aboveOutput := strings.HasPrefix(output, path+string(filepath.Separator))
 		switch {
@@ -63,8 +72,13 @@ func copyFolder(ctx context.Context, source, scratch, output string) (string, er
 		case entry.IsDir() && (aboveOutput || !slices.Contains(linkedFolders, entry.Name())):
 			return os.Mkdir(to, 0o700)
 		case aboveOutput:
+		case filepath.Dir(path) == source && isVarFile(entry.Name()) && isSpecial(path):
+			return fmt.Errorf("%s is not a regular file; put one in its place, or remove it", entry.Name())
 		case entry.Type().IsRegular() && info.Size() <= largestCopy:
 			content, err := os.ReadFile(path)
+			if errors.Is(err, fs.ErrPermission) {
+				return os.Symlink(path, to)
+			}
 			return cmp.Or(err, os.WriteFile(to, content, info.Mode().Perm()|0o600))
 		case entry.Type()&fs.ModeSymlink != 0:
 			destination, err := os.Readlink(path)
@@ -79,6 +93,15 @@ func copyFolder(ctx context.Context, source, scratch, output string) (string, er
 		}
 		return nil
 	})
+}
+
+// isVarFile matches the files that Terraform loads without being asked.
+var isVarFile = regexp.MustCompile(`^(terraform|.*\.auto)\.tfvars(\.json)?$`).MatchString
+
+// isSpecial reports whether path leads to something like a pipe, whose reader may wait for ever.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }
 
 // testFile matches the files of `terraform test`. An init would download the modules that they name.

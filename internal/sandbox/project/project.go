@@ -33,6 +33,8 @@ type settings struct {
 	App     string
 	Output  string
 	Context json.RawMessage
+
+	TerraformModules []any
 }
 
 // Open copies the folder dir into a new folder below scratch, which the caller removes.
@@ -120,7 +122,7 @@ func (p *Project) Synth(ctx context.Context, env []string) (string, error) {
 	}
 	env = append(slices.Clip(env),
 		"CDKTF_OUTDIR="+p.app.Output,
-		"CDKTF_CONTEXT_JSON="+appContext,
+		"CDKTF_CONTEXT_JSON="+withLocalModules(appContext, p.app.TerraformModules),
 		"CDKTF_CONTINUE_SYNTH_ON_ERROR_ANNOTATIONS=",
 		"SYNTH_HCL_OUTPUT=false",
 	)
@@ -156,4 +158,6 @@ func (p *Project) varFiles() ([]string, error) {
 }
 
 // AsOriginal rewrites the paths of the copy in text to those of the user's folder.
-func (p *Project) AsOriginal(text string) string { return strings.ReplaceAll(text, p.scratch, "") }
+func (p *Project) AsOriginal(text string) string {
+	return isolation.AsWritten(strings.ReplaceAll(text, p.scratch, ""))
+}

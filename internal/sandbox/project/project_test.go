@@ -115,7 +115,8 @@ func TestAReferenceToAnotherStackIsRewired(t *testing.T) {
 			}
 			state := filepath.Join(stacks[0].Dir, "sandbox.tfstate")
 			for _, s := range stacks {
-				if text := contentOf(t, filepath.Join(s.Dir, "cdk.tf.json")); !strings.Contains(text, state) || strings.Contains(text, "users") {
+				text := contentOf(t, filepath.Join(s.Dir, "cdk.tf.json")) + contentOf(t, filepath.Join(s.Dir, "steady-sandbox-backend.tf.json"))
+				if !strings.Contains(text, state) || strings.Contains(text, "users") {
 					t.Errorf("%s should name %s, and not the user's state:\n%s", s.Name, state, text)
 				}
 			}
@@ -131,8 +132,8 @@ func TestWhatCannotBeLoadedSaysWhy(t *testing.T) {
 		files files
 		want  string
 	}{
-		{"empty folder", files{}, "neither a cdktf.json nor .tf.json"},
-		{"HCL", files{"main.tf": ""}, "main.tf: only .tf.json"},
+		{"empty folder", files{}, "neither a cdktf.json nor"},
+		{"broken HCL", files{"main.tf": "\nlocals {"}, "main.tf:2: Unclosed"},
 		{"broken settings", files{"cdktf.json": "{"}, "cdktf.json is not valid"},
 		{"no app", files{"cdktf.json": "{}"}, `has no "app"`},
 		{"no synth", files{"cdktf.json": `{"app": "true"}`, "cdktf.out/manifest.json": "{}"}, "wrote no manifest.json"},

@@ -47,6 +47,7 @@ func (s *Secrets) Arguments(stack *project.Stack, inputs []Input) (args []string
 			args = append(args, "-var="+input.Name+"="+input.Value)
 		}
 	}
+	s.add(stack.Secrets)
 	for name, variable := range stack.Variables {
 		if variable.Sensitive {
 			s.add(slices.Concat(variable.Default, values[name]))
