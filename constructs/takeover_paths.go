@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steady/steady/internal/logicalid"
 	"github.com/steady/steady/internal/tf"
 )
 
@@ -45,7 +46,7 @@ func (c *core) otherPaths() (paths [][]string) {
 	}
 	// The machine that MovedFrom names may be one of ours, whose disks and address must come along.
 	if name, ok := strings.CutPrefix(c.origin.movedFrom, "aws_instance."); ok && tf.IsIdentifier(name) {
-		if paths = [][]string{tf.PathOf(name)}; len(paths[0]) == 1 && nestedName.MatchString(name) {
+		if paths = [][]string{logicalid.Path(name)}; len(paths[0]) == 1 && nestedName.MatchString(name) {
 			c.warn("MovedFrom", "moves the machine alone. If that was a BurstableInstance's, give its path in "+
 				"RenamedFrom instead, or its volumes and its address are deleted")
 		}

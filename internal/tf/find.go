@@ -8,6 +8,8 @@ import (
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/logicalid"
 )
 
 // Arguments returns a function that gives the body of the resource or data source at an address, overrides included
@@ -35,7 +37,7 @@ func (s *Stack) Arguments() func(address string) map[string]any {
 // childNamed returns the construct whose path most likely gave a name, or nil.
 func (s *Stack) childNamed(name string) constructs.IConstruct {
 	var at constructs.IConstruct = s.Construct
-	for _, id := range PathOf(name) {
+	for _, id := range logicalid.Path(name) {
 		if at = at.Node().TryFindChild(&id); at == nil {
 			break
 		}

@@ -2,15 +2,14 @@ package tf
 
 import (
 	"cmp"
-	"crypto/md5"
-	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/steady/steady/internal/logicalid"
 )
 
 // name is an element's logical id. Asking cdktf for it would be a fifth of a large synth's calls across the
@@ -81,54 +80,10 @@ func (s *Stack) LogicalID(scope constructs.Construct, path ...string) string {
 	return *s.Construct.GetLogicalId(leaf.Node())
 }
 
-// PathOf is [Stack.LogicalID] in reverse: it returns construct ids that give name.
-func PathOf(name string) []string {
-	// A nested name is its ids and a hash of them. An id may hold underscores too, so each way to cut it is tried.
-	const most = 12
-	words := strings.Split(name, "_")
-	if gaps := len(words) - 2; gaps > 0 && gaps <= most {
-		for cuts := range 1 << gaps {
-			path := words[0]
-			for i, word := range words[1 : gaps+1] {
-				path += []string{"_", "/"}[cuts>>i&1] + word
-			}
-			if ids := strings.Split(path, "/"); plainName(ids) == name {
-				return ids
-			}
-		}
-	}
-	return []string{name}
-}
-
-var ordinaryID = regexp.MustCompile(`^[\w-]+$`)
-
-// ordinaryName is plainName, unless the stack is of the user's own type, and so may have its own AllocateLogicalId.
+// ordinaryName is logicalid.Of, unless the stack is of the user's own type, and so may have its own AllocateLogicalId.
 func (s *Stack) ordinaryName(ids []string) string {
 	if reflect.Indirect(reflect.ValueOf(s.Construct)).Type().PkgPath() != reflect.TypeFor[cdktf.App]().PkgPath() {
 		return ""
 	}
-	return plainName(ids)
-}
-
-// plainName returns the name that cdktf's makeUniqueId gives, or "" if that would have to clean or cut it.
-func plainName(ids []string) string {
-	const longest = 240
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "Default" })
-	path := strings.Join(ids, "/")
-	odd := slices.ContainsFunc(ids, func(id string) bool { return !ordinaryID.MatchString(id) })
-	if len(ids) == 0 || len(path) > longest || odd {
-		return ""
-	}
-	if len(ids) == 1 {
-		return path
-	}
-	words := ids[:1:1]
-	for _, id := range ids[1:] {
-		if !strings.HasSuffix(words[len(words)-1], id) {
-			words = append(words, id)
-		}
-	}
-	words = slices.DeleteFunc(words, func(id string) bool { return id == "Resource" })
-	hash := md5.Sum([]byte(path))
-	return fmt.Sprintf("%s_%X", strings.Join(words, "_"), hash[:4])
+	return logicalid.Of(ids)
 }
