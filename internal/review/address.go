@@ -52,3 +52,21 @@ func covers(outer, inner []step) bool {
 	}
 	return true
 }
+
+// withoutKeys returns the address of the block that declares a resource, which is how a state names a dependency.
+func withoutKeys(address string) string {
+	var names []string
+	for _, s := range stepsOf(address) {
+		names = append(names, s.name)
+	}
+	return strings.Join(names, ".")
+}
+
+// topModule splits an address after its first module, with that module's key. The first part is empty if there is none.
+func topModule(address string) (module, rest string) {
+	if inner, ok := strings.CutPrefix(address, "module."); ok {
+		rest = inner[len(stepPattern.FindString(inner)):]
+		return strings.TrimSuffix(address[:len(address)-len(rest)], "."), rest
+	}
+	return "", address
+}

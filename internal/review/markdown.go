@@ -13,12 +13,12 @@ const (
 	fieldLimit   = 4_000
 )
 
-// markdown puts all that comes from a plan, a tool or the user in fenced blocks, where nothing is markup, a link or a
-// mention. It writes whole findings until the comment is full.
+// markdown puts all but plain words in code spans and blocks, where nothing is markup, a link or a mention.
+// It writes whole findings until the comment is full.
 func (r *Report) markdown() string {
 	var notes, out strings.Builder
 	if len(r.Notes) > 0 {
-		notes.WriteString("\n#### notes\n" + fenced(cut(strings.Join(r.Notes, "\n"), notesLimit)))
+		notes.WriteString("\n#### notes\n" + fenced(cut(indent("", strings.Join(r.Notes, "\n")), notesLimit)))
 	}
 	fmt.Fprintf(&out, "### steady: %s\n", r.summary())
 	for i, f := range r.Findings {
@@ -44,6 +44,9 @@ func (f Finding) markdown() string {
 	out += prose(f.Message) + "\n" + fenced(cut(f.Output, fieldLimit))
 	if f.Fix != "" && !f.Allowed {
 		out += "\n**Fix:** " + prose(f.Fix) + "\n" + fenced(f.Paste)
+	}
+	if f.flag() != "" {
+		out += "\nIf it is meant: " + code(f.flag()) + "\n"
 	}
 	return out
 }

@@ -7,16 +7,20 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 // Plan is a saved plan, as `terraform show -json` prints it.
-type Plan struct{ document }
+type Plan struct {
+	document
+	secrets func() *secrets // nil in the zero Plan
+}
 
-// document is what a review needs of the plan. terraform-json's types would decode the planned values and the prior
-// state too, which are most of the file, and decode some parts several times over.
+// document is what a review needs of the plan. terraform-json's types would decode the values of the two states
+// too, which are most of the file, and decode some parts several times over.
 type document struct {
 	FormatVersion string    `json:"format_version"`
 	PlannedValues *struct{} `json:"planned_values"`
@@ -30,12 +34,29 @@ type document struct {
 	Outputs       map[string]values `json:"output_changes"`
 	Variables     map[string]struct{ Value any }
 	Configuration struct {
-		Root module `json:"root_module"`
+		Root struct {
+			Variables map[string]struct{ Sensitive bool }
+			Resources []struct{ Address string }
+		} `json:"root_module"`
 	}
+	Prior struct {
+		Values struct {
+			Root stateModule `json:"root_module"`
+		}
+	} `json:"prior_state"`
+	Invocations []struct{ Address, Type string } `json:"action_invocations"`
 
 	// These mark files that are mistaken for a plan.
 	Lineage   string
 	Encrypted string `json:"encrypted_data"`
+}
+
+type stateModule struct {
+	Resources []struct {
+		Address   string
+		DependsOn []string `json:"depends_on"`
+	}
+	Modules []stateModule `json:"child_modules"`
 }
 
 const howToPlan = "run `terraform plan -out=FILE`, and review what `terraform show -json FILE` prints"
@@ -46,6 +67,7 @@ func Read(text []byte) (*Plan, error) {
 	if err := plan.read(text); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, howToPlan)
 	}
+	plan.secrets = sync.OnceValue(plan.findSecrets)
 	return plan, nil
 }
 
@@ -77,6 +99,7 @@ func (d *document) read(text []byte) error {
 			return fmt.Errorf("resource_changes[%d] lacks its address, its type or its actions", i)
 		}
 	}
+	d.Changes = slices.DeleteFunc(d.Changes, func(c *change) bool { return c.Mode == "data" || c.Mode == "ephemeral" })
 	return nil
 }
 
@@ -116,7 +139,7 @@ func (p *Plan) ChangedOutputs() []string {
 	var names []string
 	for name, output := range p.Outputs {
 		// An output that only becomes sensitive is an update too.
-		if output.is("create") || output.is("delete") || output.top().differs() {
+		if output.is("create") || output.is("delete") || output.at().differs() {
 			names = append(names, name)
 		}
 	}

@@ -60,10 +60,9 @@ type Report struct {
 // Review judges the stacks' plans. Its findings are in the order of kinds, and then of the stacks as given.
 func Review(stacks []Stack, allow []Allowance) *Report {
 	report := &Report{}
+	certificates := certificatesOf(stacks)
 	for _, stack := range stacks {
-		findings, notes := judge(stack)
-		report.Findings = append(report.Findings, findings...)
-		report.Notes = append(report.Notes, notes...)
+		newJudge(stack, certificates, report).run()
 	}
 	report.allow(allow)
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int { return cmp.Compare(a.rank(), b.rank()) })

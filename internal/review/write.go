@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,10 +30,9 @@ func ParseFormat(name string) (Format, error) {
 
 // Write writes the report. The zero Format is Text.
 func (r *Report) Write(w io.Writer, format Format) error {
-	safe := &Report{Findings: []Finding{}, Notes: []string{}, unused: append([]string{}, r.unused...)}
-	for _, f := range r.Findings {
-		f.Message, f.Output = WithoutKeys(f.Message), WithoutKeys(f.Output)
-		safe.Findings = append(safe.Findings, f)
+	// No list is null in JSON.
+	safe := &Report{
+		Findings: append([]Finding{}, r.Findings...), Notes: []string{}, unused: append([]string{}, r.unused...),
 	}
 	for _, note := range r.Notes {
 		safe.Notes = append(safe.Notes, WithoutKeys(note))
@@ -73,6 +71,9 @@ func (r *Report) text() string {
 		if f.Fix != "" && !f.Allowed {
 			out.WriteString(indent("  ", "fix: "+f.Fix) + indent("    ", f.Paste))
 		}
+		if f.flag() != "" {
+			fmt.Fprintf(&out, "  if it is meant: %s\n", oneLine(f.flag()))
+		}
 		out.WriteString("\n")
 	}
 	for _, note := range r.Notes {
@@ -87,6 +88,14 @@ func (f Finding) where() string {
 		return f.Stack + f.Address
 	}
 	return f.Stack + ":" + f.Address
+}
+
+// flag is what would allow the finding, if anything would.
+func (f Finding) flag() string {
+	if f.Kind != Loses || f.Allowed || f.Address == "" {
+		return ""
+	}
+	return "--allow " + forShell(f.where())
 }
 
 func (f Finding) label() string {
@@ -141,14 +150,4 @@ func oneLine(text string) string {
 		}
 	}
 	return out.String()
-}
-
-var privateKey = regexp.MustCompile(`(?s)-+ ?BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-+|$)`)
-
-// WithoutKeys hides private keys, which end up in user data and in mistaken attributes that nobody marked sensitive.
-func WithoutKeys(text string) string {
-	if !strings.Contains(text, "PRIVATE KEY") {
-		return text
-	}
-	return privateKey.ReplaceAllString(text, "(private key)")
 }

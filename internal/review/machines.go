@@ -1,0 +1,101 @@
+package review
+
+import "regexp"
+
+// instanceStore matches the instance types that have disks of their own, such as m5d, c6gd and i4i.
+var instanceStore = regexp.MustCompile(`^(i[a-z]?\d|d\d|h1|[a-z]+\d[a-z]*d)`)
+
+func (j *judge) machineUpdated(c *change) {
+	j.smaller(c, "root_block_device", 0, "volume_size")
+	names, changes := j.changed(c, "instance_type", "user_data", "user_data_base64")
+	if names == "" || c.at("instance_state").was() == "stopped" {
+		return
+	}
+	if stop := c.at("disable_api_stop"); stop.before == true && stop.after == true {
+		j.add(c, WillFail, names, "The machine has to stop, because "+changes+", but disable_api_stop is set.",
+			"Switch disable_api_stop off"+alone)
+		return
+	}
+	message := "The machine is stopped and started, because " + changes + "."
+	if c.at("public_ip").was() != "" {
+		message += " A public address that is not an Elastic IP changes."
+	}
+	if instanceStore.MatchString(c.at("instance_type").was()) {
+		message += " Its instance store is wiped."
+	}
+	j.add(c, Interrupts, names, message, pickATime)
+}
+
+// stateSet judges an aws_ec2_instance_state, which does something only if the machine is in another state.
+func (j *judge) stateSet(c *change) {
+	id, state := c.at("instance_id").will(), c.at("state")
+	if id == "" || state.will() != "stopped" || state.was() == "stopped" {
+		return
+	}
+	machine := j.existing[object{"aws_instance", id}]
+	if machine == nil || machine.at("instance_state").was() != "stopped" {
+		j.add(c, Interrupts, "state", "The machine is stopped, and stays so.", pickATime)
+	}
+}
+
+// detached judges an attachment that goes while its machine stays.
+func (j *judge) detached(c *change) {
+	id := c.at("instance_id").was()
+	machine, state := j.existing[object{"aws_instance", id}], j.states[id]
+	if machine != nil && (machine.destroys() || machine.at("instance_state").was() == "stopped") || j.inUse(c) != "" {
+		return
+	}
+	const stopped = "The machine is stopped to detach the volume, and "
+	fail := func(why, fix string) {
+		cause := j.cause(c)
+		j.add(c, WillFail, cause.argument, cause.message+" "+stopped+"is left stopped: "+why, fix)
+	}
+	switch {
+	case c.at("stop_instance_before_detaching").before != true:
+		j.interrupt(c, "The volume is detached from the running machine.",
+			"Unmount it first, or set stop_instance_before_detaching"+alone)
+	case state == nil || state.at("state").will() == "stopped":
+		j.interrupt(c, stopped+"nothing in the plan starts it again.", pickATime)
+	case state.is("no-op"):
+		fail(state.Address+" has nothing to do in this plan.", "Plan with -replace="+forShell(state.Address)+".")
+	case state.createsFirst() && j.dependedOn(state, c):
+		fail("under create_before_destroy, "+state.Address+" sets its state before that.", createFirstUser)
+	default:
+		j.interrupt(c, stopped+"started again.", pickATime)
+	}
+}
+
+const createFirstUser = "Take create_before_destroy off it and off all that depends on it" + alone
+
+// inUse names what an attachment's successor needs while the old attachment still has it.
+func (j *judge) inUse(c *change) string {
+	volume := j.existing[object{"aws_ebs_volume", c.at("volume_id").was()}]
+	shared := volume != nil && volume.at("multi_attach_enabled").before == true
+	sameMachine := !c.at("instance_id").changes()
+	switch {
+	case !c.createsFirst():
+	case !c.at("volume_id").changes() && (sameMachine || !shared):
+		return "volume_id"
+	case sameMachine && !c.at("device_name").changes():
+		return "device_name"
+	}
+	return ""
+}
+
+// reattached judges whether the attachment that replaces c can be made.
+func (j *judge) reattached(c *change) {
+	if name := j.inUse(c); name != "" {
+		j.add(c, WillFail, name, j.cause(c).message+" Under create_before_destroy the new attachment is made first, "+
+			"while its "+name+" is in use, which EC2 refuses on every try.", createFirstUser)
+		return
+	}
+	machine := j.existing[object{"aws_instance", c.at("instance_id").was()}]
+	volume := j.existing[object{"aws_ebs_volume", c.at("volume_id").will()}]
+	if machine == nil || volume == nil || !machine.creates() || c.at("instance_id").known() {
+		return
+	}
+	if zone := machine.at("availability_zone").will(); zone != "" && zone != volume.at("availability_zone").was() {
+		j.add(c, WillFail, "availability_zone", "The new machine is in another zone than "+volume.Address+
+			", which cannot follow it.", "Keep the machine's zone, or make a new volume from a snapshot.")
+	}
+}

@@ -1,0 +1,128 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// certificates is what the certificates of all the plans need of DNS. ACM renews one only while its records stand.
+type certificates struct {
+	records map[string]need   // by the record's name, of the certificates that stay
+	domains map[domain]string // the address of a certificate that is to be made, whose records have no names yet
+	had     map[string]bool   // the records' names, of all certificates before the apply
+	stacks  map[string]bool   // those that have any certificate
+	unnamed map[string]string // by stack: a certificate to be made whose domains are not all known
+}
+
+type need struct{ address, value string }
+
+type domain struct{ stack, name string }
+
+func certificatesOf(stacks []Stack) *certificates {
+	all := &certificates{map[string]need{}, map[domain]string{}, map[string]bool{}, map[string]bool{}, map[string]string{}}
+	for _, stack := range stacks {
+		for _, c := range cmp.Or(stack.Plan, &Plan{}).Changes {
+			if c.Type == "aws_acm_certificate" {
+				all.add(stack.Name, c)
+			}
+		}
+	}
+	return all
+}
+
+func (all *certificates) add(stack string, c *change) {
+	all.stacks[stack] = true
+	stands, options := !c.destroys() && c.Before != nil, list(c.at("domain_validation_options").before)
+	for _, option := range options {
+		name := dnsName(below(option, "resource_record_name"))
+		if all.had[name] = true; stands {
+			address := Finding{Stack: stack, Address: c.Address}.where()
+			all.records[name] = need{address, dnsName(below(option, "resource_record_value"))}
+		}
+	}
+	if stands && len(options) > 0 || c.After == nil || c.at("validation_method").will() == "EMAIL" {
+		return
+	}
+	// ACM gives a name the same record in each certificate of an account, and a wildcard that of its apex.
+	names := []any{c.at("domain_name").after, c.at("subject_alternative_names").after}
+	leaves(names, func(name any) { all.domains[domain{stack, strings.TrimPrefix(dnsName(name), "*.")}] = c.Address })
+	if !c.at("domain_name").known() || c.creates() && c.Before != nil && !c.at("subject_alternative_names").known() {
+		all.unnamed[stack] = c.Address
+	}
+}
+
+func dnsName(name any) string { return strings.ToLower(strings.TrimSuffix(text(name), ".")) }
+
+// fullName is a record's name before the apply. The argument may be relative to the zone.
+func fullName(c *change) string { return dnsName(cmp.Or(c.at("fqdn").was(), c.at("name").was())) }
+
+func (j *judge) validates(c *change) bool {
+	return c.at("type").was() == "CNAME" && j.certificates.had[fullName(c)] ||
+		strings.HasSuffix(dnsName(c.at("records", 0).before), ".acm-validations.aws")
+}
+
+// neededBy returns a certificate that needs a validation record after the apply, or "".
+func (j *judge) neededBy(c *change) string {
+	_, name, _ := strings.Cut(fullName(c), ".")
+	all := j.certificates
+	return cmp.Or(all.records[fullName(c)].address, all.domains[domain{j.Name, name}], all.unnamed[j.Name])
+}
+
+// mayBeSame reports whether next writes, or may turn out to write, the record that c had.
+func mayBeSame(c, next *change) bool {
+	zone := func(id any) string { return strings.TrimPrefix(text(id), "/hostedzone/") }
+	name := dnsName(next.at("name").after)
+	return (!next.at("zone_id").known() || zone(c.at("zone_id").before) == zone(next.at("zone_id").after)) &&
+		(!next.at("name").known() || name == dnsName(c.at("name").before) || name == fullName(c)) &&
+		(!next.at("type").known() || c.at("type").was() == next.at("type").will()) &&
+		(!next.at("set_identifier").known() || c.at("set_identifier").was() == next.at("set_identifier").will())
+}
+
+func (j *judge) recordDestroyed(c *change) {
+	validates, effect := j.validates(c), "The name no longer resolves."
+	if validates {
+		if effect = j.withoutValidation(c); effect == "" {
+			return
+		}
+	}
+	next := j.current[c.Address]
+	rewritten := next != nil && next.After != nil && mayBeSame(c, next)
+	switch {
+	case !rewritten:
+		j.lose(c, effect)
+	case c.createsFirst() && c.at("allow_overwrite").after != true && c.at("name").known() && c.at("zone_id").known():
+		cause := j.cause(c)
+		j.add(c, WillFail, "name", cause.message+" Under create_before_destroy the new record is made first, "+
+			"and Route 53 refuses a second of that name.", notCreateFirst+cause.otherFix())
+	case c.createsFirst() || c.Deposed != "":
+		j.deletedLast(c, "Under create_before_destroy the new record is written first, and deleting the old one by "+
+			"its name then removes the new one. "+effect)
+	case !validates:
+		j.interrupt(c, "The name does not resolve until it is written again, and resolvers remember that.", pickATime)
+	}
+}
+
+// withoutValidation says what comes of losing a validation record, or "" if nothing does.
+func (j *judge) withoutValidation(c *change) string {
+	switch certificate := j.neededBy(c); {
+	case certificate != "":
+		return "The certificate " + certificate + " still needs it, and cannot be renewed without it."
+	case j.Plan.partial() || !j.certificates.stacks[j.Name] && !j.certificates.had[fullName(c)]:
+		return "It validates a certificate that this plan does not show, which cannot be renewed without it."
+	case !j.certificates.had[fullName(c)]:
+		j.note(c.Address + " goes, and no certificate in the plan needs it; one elsewhere may")
+	}
+	return ""
+}
+
+func (j *judge) recordUpdated(c *change) {
+	need, records := j.certificates.records[fullName(c)], c.at("records")
+	has := func(values any) bool {
+		return slices.ContainsFunc(list(values), func(v any) bool { return dnsName(v) == need.value })
+	}
+	if need.address != "" && records.known() && has(records.before) && !has(records.after) {
+		j.add(c, Loses, "records", "It gets another value. The certificate "+need.address+
+			" still needs the old one, and cannot be renewed without it.", "Undo that change.")
+	}
+}

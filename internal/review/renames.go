@@ -1,0 +1,122 @@
+package review
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"strconv"
+)
+
+// renames has what to do about each destroyed resource that looks like one that is created.
+type renames map[*change]rename
+
+type rename struct {
+	to         *change
+	fix, paste string
+	needless   bool // the new resource is the same as the old, and no other finding has this fix
+}
+
+func (j *judge) findRenames() renames {
+	pairs, found := j.pairs(), renames{}
+	modules := j.movedModules(pairs)
+	for from, to := range pairs {
+		found[from] = j.rename(from, to, modules)
+	}
+	j.addChildren(found)
+	return found
+}
+
+const addRenamedFrom = "If so, give the construct this prop, in place of any RenamedFrom or MovedFrom that it has."
+
+func renamedFrom(path string) string { return "RenamedFrom: " + strconv.Quote(path) + "," }
+
+func (j *judge) rename(from, to *change, modules map[string]string) rename {
+	switch old, ours := j.construct(from), j.isOurs(to); {
+	case ours && old != "":
+		return rename{to: to, fix: addRenamedFrom, paste: renamedFrom(old)}
+	case ours && j.isOurs(from):
+		return rename{to: to, fix: "If so, set the construct's RenamedFrom to its old path."}
+	case ours && to.Type == "aws_acm_certificate":
+		return rename{to: to, fix: "If so, name it and its validation records in the construct's MovedFrom."}
+	case ours:
+		paste := "MovedFrom: " + strconv.Quote(from.Address) + ","
+		return rename{to: to, fix: "If so, give the construct this prop.", paste: paste}
+	}
+	source, target := from.Address, to.Address
+	if from.Previous != "" && withoutKeys(from.Previous) == withoutKeys(source) {
+		source = from.Previous // Terraform itself moves it to [0], but only if no moved block names it
+	}
+	if module, _ := topModule(source); modules[module] != "" {
+		source, target = module, modules[module]
+	}
+	fix := "If so, add this block to the root module."
+	if old, certain := j.path(from.Address); from.Module == "" && (certain || j.paths().ours) {
+		fix = "If so, call MoveFromId on the new resource, or put this block in a .tf file beside cdk.tf.json."
+		if from.Type == "aws_iam_user_ssh_key" {
+			fix += " On a ManagedSSHKey, set RenamedFrom: " + strconv.Quote(old) + " instead."
+		}
+	}
+	same, different := compare(from, to)
+	paste := fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}", source, target)
+	return rename{to, fix, paste, same > 0 && different == 0}
+}
+
+// addChildren gives the volumes, the address and the rest of a renamed construct the fix that moves them all. They are
+// left behind also where the machine alone was moved.
+func (j *judge) addChildren(found renames) {
+	now := map[string]string{} // by the old path
+	for from, r := range found {
+		if old := j.construct(from); old != "" {
+			now[old] = j.construct(r.to)
+		}
+	}
+	for _, c := range j.Plan.Changes {
+		if c.Previous != "" && c.Type == "aws_instance" {
+			old, _ := j.path(c.Previous)
+			now[old] = j.construct(c)
+		}
+	}
+	for _, c := range j.Plan.Changes {
+		if !c.is("delete") || c.Deposed != "" || len(now) == 0 || stateOnly[c.Type] {
+			continue
+		}
+		if own, certain := j.path(c.Address); certain && now[path.Dir(own)] != "" {
+			if to := j.child(now[path.Dir(own)], path.Base(own), c.Type); to != nil && to.is("create") {
+				found[c] = rename{to: to, fix: addRenamedFrom, paste: renamedFrom(path.Dir(own))}
+			}
+		}
+	}
+}
+
+// movedModules returns the new address of each top module that is renamed as a whole. One moved block then takes along
+// what no pair was found for.
+func (j *judge) movedModules(pairs map[*change]*change) map[string]string {
+	const several = "*"
+	targets, sources := map[string]string{}, map[string]string{}
+	link := func(links map[string]string, key, value string) {
+		if known, ok := links[key]; ok && known != value {
+			value = several
+		}
+		links[key] = value
+	}
+	for from, to := range pairs {
+		source, rest := topModule(from.Address)
+		target, newRest := topModule(to.Address)
+		if rest != newRest {
+			target = several
+		}
+		link(targets, source, target)
+		link(sources, target, source)
+	}
+	left, fresh := map[string]bool{}, map[string]bool{}
+	for _, c := range j.Plan.Changes {
+		module, _ := topModule(c.Address)
+		wasLeft, seen := left[module]
+		left[module] = (wasLeft || !seen) && c.Reason == "delete_because_no_module"
+		fresh[module] = (fresh[module] || !seen) && c.is("create")
+	}
+	maps.DeleteFunc(targets, func(source, target string) bool {
+		return source == "" || target == "" || !left[source] || !fresh[target] || sources[target] != source
+	})
+	return targets
+}
