@@ -90,7 +90,7 @@ func TestAModuleIsIsolatedWhereItLiesAndTheUsersIsUntouched(t *testing.T) {
 }
 
 func TestAPipeIsNeverRead(t *testing.T) {
-	for name, refused := range map[string]bool{"a.tf.json": true, "m/a.tf": true, "terraform.tfvars": true, "a.auto.tfvars.json": true, "log": false} {
+	for name, refused := range map[string]bool{"a.tf.json": true, "m/a.tf": true, "terraform.tfvars": true, "a.auto.tfvars.json": true, "cdktf.json": true, "log": false} {
 		t.Run(name, func(t *testing.T) {
 			dir := write(t, files{"main.tf": `module "m" { source = "./m" }`, "m/main.tf": ""})
 			must(t, syscall.Mkfifo(filepath.Join(dir, name), 0o600))

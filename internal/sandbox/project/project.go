@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steady/steady/internal/config"
 	"github.com/steady/steady/internal/sandbox/isolation"
 	"github.com/steady/steady/internal/sandbox/process"
 )
@@ -82,7 +83,7 @@ func resolve(dir string) (string, error) {
 func readSettings(dir string) (settings, error) {
 	var s settings
 	path := filepath.Join(dir, "cdktf.json")
-	text, err := os.ReadFile(path)
+	text, err := config.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		entries, err := os.ReadDir(dir)
 		if err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isolation.IsConfig(e.Name()) }) {
