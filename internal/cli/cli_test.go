@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"flag"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -41,17 +44,26 @@ func TestCheckFlags(t *testing.T) {
 
 func TestABadCommandLineSaysWhatToDo(t *testing.T) {
 	for line, want := range map[string]string{
-		"":                    "Usage:",
-		"deploy":              "see steady --help",
-		"check a b":           "one folder",
-		"check --vars a=b":    "see steady check --help",
-		"check --var hunter2": "NAME=VALUE",
-		"check --var =x":      "NAME=VALUE",
-		"check --var-file=":   "it is empty",
-		"check --timeout 5":   "with its unit",
-		"check --timeout 0s":  "above zero",
-		"run":                 "needs a command",
-		"run --":              "needs a command",
+		"":                            "Usage:",
+		"deploy":                      "see steady --help",
+		"check a b":                   "one folder",
+		"check --vars a=b":            "see steady check --help",
+		"check --var hunter2":         "NAME=VALUE",
+		"check --var =x":              "NAME=VALUE",
+		"check --var-file=":           "it is empty",
+		"check --timeout 5":           "with its unit",
+		"check --timeout 0s":          "above zero",
+		"check --from=":               "it is empty",
+		"check --from a --from-dir b": "not both",
+		"check --format html":         "text, markdown or json",
+		"plan --allow web":            "[STACK:]ADDRESS",
+		"review":                      "terraform show -json",
+		"review -":                    "terraform show -json",
+		"review no-such-file":         "no-such-file",
+		"guard no-such-folder":        "there is no folder",
+		"tools all":                   "no arguments",
+		"run":                         "needs a command",
+		"run --":                      "needs a command",
 	} {
 		status, out, errs := steady(t, line, "")
 		if status != 2 || out != "" || !strings.Contains(errs, want) || strings.Contains(errs, "hunter2") {
@@ -72,5 +84,46 @@ func TestHelpIsEverywhereButAfterRunsCommand(t *testing.T) {
 	}
 	if got, err := parse(new(flag.FlagSet), []string{"terraform", "--help"}, false); err != nil || len(got) != 2 {
 		t.Errorf("the command is %q (%v)", got, err)
+	}
+}
+
+func TestReviewExitsByWhatItFinds(t *testing.T) {
+	const plan = `{"format_version": "1.2", "resource_changes": [{"address": "aws_ebs_volume.data", "mode": "managed",
+		"type": "aws_ebs_volume", "name": "data", "change": {"actions": ["delete"], "before": {}}}]}`
+	for line, want := range map[string]struct {
+		status int
+		text   string
+	}{
+		"review -":               {1, "loses: aws_ebs_volume.data"},
+		"review - --format JSON": {1, `"kind": "loses"`},
+		"review --stack prod --allow prod:aws_ebs_volume.data -": {0, "allowed: prod:aws_ebs_volume.data"},
+	} {
+		if status, out, errs := steady(t, line, plan); status != want.status || !strings.Contains(out, want.text) {
+			t.Errorf("%s: status %d and %q, want %v", line, status, out+errs, want)
+		}
+	}
+}
+
+func TestGuardReadsAFolderAndAnApp(t *testing.T) {
+	const stack = `{"resource": {"aws_acm_certificate": {"site": {"domain_name": "example.com", "validation_method": "DNS"}}}}`
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"made/stacks/bad/cdk.tf.json": stack, "made/stacks/good/cdk.tf.json": "{}",
+		"made/manifest.json": `{"stacks": {"bad": {"workingDirectory": "stacks/bad"}, "good": {"workingDirectory": "stacks/good"}}}`,
+		"cdktf.json":         `{"app": "cp -R made/. cdktf.out"}`,
+	} {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir(dir)
+	for line, want := range map[string]int{"guard": 1, "guard --stack good": 0, "guard --stack ugly": 2, "guard made/stacks/bad": 1} {
+		if status, out, errs := steady(t, line, ""); status != want {
+			t.Errorf("%s: status %d, want %d:\n%s", line, status, want, out+errs)
+		}
+	}
+	if _, err := os.Stat("cdktf.out"); err == nil {
+		t.Error("the app was synthesized in the user's folder")
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/steady/steady/internal/review"
 	"github.com/steady/steady/internal/sandbox/variables"
 )
 
@@ -23,6 +24,21 @@ func text(set func(string)) func(string) error {
 func stackFlag(flags *flag.FlagSet, stacks *[]string) {
 	flags.Func("stack", "take only the stack `NAME`, and those that it depends on (repeatable)",
 		text(func(name string) { *stacks = append(*stacks, strings.TrimSpace(name)) }))
+}
+
+// reviewFlags returns where the format will be.
+func reviewFlags(flags *flag.FlagSet, allow *[]review.Allowance) *review.Format {
+	format := review.Text
+	flags.Func("format", "write the answer in this `FORMAT`: text, markdown or json", func(name string) (err error) {
+		format, err = review.ParseFormat(name)
+		return err
+	})
+	flags.Func("allow", "let the intended loss of `[STACK:]ADDRESS` pass (repeatable)", func(text string) error {
+		allowance, err := review.ParseAllowance(text)
+		*allow = append(*allow, allowance)
+		return err
+	})
+	return &format
 }
 
 func variableFlags(flags *flag.FlagSet, inputs *[]variables.Input) {

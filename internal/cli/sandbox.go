@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
+	"strings"
 	"time"
 
+	"github.com/steady/steady/internal/review"
 	"github.com/steady/steady/internal/sandbox/check"
 	"github.com/steady/steady/internal/sandbox/run"
+	"github.com/steady/steady/internal/sandbox/toolchain"
 )
 
 const defaultTimeout = 10 * time.Minute
@@ -29,19 +31,31 @@ Exit 2  It cannot tell, and says why. So it does for anything that could reach t
 Passing is no proof about real AWS. The manual is docs/sandbox.md.`,
 	define: func(flags *flag.FlagSet) action {
 		options := checkFlags(flags)
+		format := reviewFlags(flags, &options.Allow)
 		return func(ctx context.Context, operands []string, std streams) (status int, err error) {
 			if options.Dir, err = folder(operands, options.Inputs...); err != nil {
 				return 0, err
 			}
+			if options.From != "" && options.FromDir != "" {
+				return 0, errors.New("give --from or --from-dir, not both")
+			}
 			report := check.Run(ctx, *options, std.err)
-			_, err = fmt.Fprintf(std.out, "%s: %s\n", report.Verdict, report.Reason)
-			return int(report.Verdict), cmp.Or(ctx.Err(), err)
+			if options.IsEdit() || *format != review.Text {
+				err = report.Write(std.out, *format)
+			} else {
+				_, err = write(std.out, check.Answer(report))
+			}
+			return report.Status(), cmp.Or(ctx.Err(), err)
 		}
 	},
 }
 
 func checkFlags(flags *flag.FlagSet) *check.Options {
 	options := &check.Options{Timeout: defaultTimeout}
+	flags.Func("from", "first deploy the git `REVISION`, and try the working tree as an edit of it",
+		text(func(revision string) { options.From = strings.TrimSpace(revision) }))
+	flags.Func("from-dir", "as --from, for old code that is checked out in `DIR`",
+		text(func(dir string) { options.FromDir = dir }))
 	variableFlags(flags, &options.Inputs)
 	stackFlag(flags, &options.Stacks)
 	flags.Func("seed", "first apply the app or files in `DIR`, to create what exists already (repeatable)",
@@ -68,6 +82,21 @@ that holds Terraform state. The manual is docs/sandbox.md.`,
 				return 0, errors.New("run needs a command, as in: steady run -- terraform apply")
 			}
 			return run.Command(ctx, operands)
+		}
+	},
+}
+
+var toolsCommand = command{
+	name:    "tools",
+	summary: "install the pinned tools that check and run need",
+	help: `Installs Terraform, its providers, moto and cdktf into your cache folder, from conda-forge and npm.
+It needs micromamba, mamba or conda. The manual is docs/install.md.`,
+	define: func(*flag.FlagSet) action {
+		return func(ctx context.Context, operands []string, std streams) (int, error) {
+			if len(operands) > 0 {
+				return 0, errors.New("tools takes no arguments")
+			}
+			return 0, toolchain.Install(ctx, std.err)
 		}
 	},
 }

@@ -11,13 +11,15 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/steady/steady/internal/review"
 	"github.com/steady/steady/internal/sandbox/terraform"
 	"github.com/steady/steady/internal/sandbox/toolchain"
 )
 
 const (
 	seedAdvice = "The sandbox starts empty. If the stack relies on something that exists already, " +
-		"create it first with --seed DIR."
+		"create it first with --seed DIR.\nIf it names that by a literal id, give the seed an output such as: " +
+		`output "` + aliasOutput + `" { value = { "subnet-0abc" = aws_subnet.a.id } }`
 	variableAdvice = "Set variables with --var NAME=VALUE, --var-file FILE or TF_VAR_NAME."
 	modelAdvice    = "The local AWS does not model a call that this needs."
 )
@@ -28,67 +30,68 @@ var (
 	notModelled = regexp.MustCompile(
 		`(?i)api error NotModelled|StatusCode: 5\d\d|not ?(yet |been )?implemented|deserialization failed`)
 	notFound = regexp.MustCompile(
-		`(?i)no matching|no results|empty result|couldn't find|not ?found|NoSuch|does not exist|\bno .* (found|match)`)
+		`(?i)no matching|no results|empty result|couldn't find|not ?found|NoSuch|does not exist|\bno .* (found|match)|` +
+			`Cannot import non-existent|Invalid IAM Instance Profile`)
 	badVersion = regexp.MustCompile(
 		`Failed to (query available|resolve) provider packages|(Unsupported|Incompatible) \w+ Core version`)
 )
 
-// judge turns the error of a command, if any, into one that is [unsettled] if any of its causes is the stack's own.
-func judge(t *target, what string, err error) error {
-	failure, ran := errors.AsType[*terraform.Error](err)
-	if !ran {
-		return err
+// nextPlan is the Command of a failed plan that follows an apply.
+const nextPlan = "next plan"
+
+// judge words the failure of a command. It counts against the stack if any of its causes is the stack's own.
+func judge(t *target, failure *terraform.Error) review.Finding {
+	f := review.Finding{
+		Kind: review.CannotTell, Message: fmt.Sprintf("the %s of %s failed", failure.Command, t), Output: failure.Text,
 	}
-	lines := []string{fmt.Sprintf("%s of %s failed:", what, t), indent(failure.Text)}
-	atFault := false
+	var advices []string
 	for _, d := range failure.Diagnostics {
-		advice, excused := excuse(d)
-		atFault = atFault || !excused
-		if advice != "" && !slices.Contains(lines, advice) {
-			lines = append(lines, advice)
+		advice := excuse(t, d)
+		if advice == "" {
+			f.Kind = review.WillFail
+		} else if !slices.Contains(advices, advice) {
+			advices = append(advices, advice)
 		}
 	}
-	err = errors.New(strings.Join(lines, "\n"))
-	if atFault && !t.seed {
-		return unsettled{err}
+	switch {
+	case f.Kind == review.WillFail && failure.Command == "plan":
+		f.Message = fmt.Sprintf("the plan of %s is refused, so nothing in it is touched", t)
+	case f.Kind == review.WillFail && failure.Command == nextPlan:
+		f.Kind = review.Unsettled
 	}
-	return err
+	f.Fix = strings.Join(advices, "\n")
+	return f
 }
 
-// excuse reports whether an error comes from the check's inputs or the sandbox's limits, and what may help.
-func excuse(d tfjson.Diagnostic) (advice string, excused bool) {
+// excuse returns what may help, if an error may come from the check's inputs or the sandbox's limits.
+func excuse(t *target, d tfjson.Diagnostic) string {
 	text := d.Summary + "\n" + d.Detail
-	lookup := d.Snippet != nil && d.Snippet.Context != nil && strings.HasPrefix(*d.Snippet.Context, "data")
 	switch {
 	case badVariable.MatchString(text), d.Range != nil && strings.HasPrefix(d.Range.Filename, "<value for var."):
-		return variableAdvice, true
+		return variableAdvice
 	case notModelled.MatchString(text):
-		return modelAdvice, true
-	case d.Summary == "Cannot import non-existent remote object":
-		return seedAdvice, true
-	case notFound.MatchString(text):
-		return seedAdvice, lookup
+		return modelAdvice
+	case slices.ContainsFunc(t.after, func(other *target) bool { return len(other.unjudged) > 0 }):
+		return "It depends on a stack that the local AWS could deploy only in part."
+	// Only the summary: the detail of a failed condition is the user's own text.
+	case notFound.MatchString(d.Summary) && !t.had(text):
+		return seedAdvice
 	}
-	return "", false
+	return ""
 }
 
-// closelyModelled matches the addresses of types whose behaviour the local AWS is tested for.
-var closelyModelled = regexp.MustCompile(`^aws_(acm_certificate\w*|route53_(zone|record)|instance|iam_user_ssh_key)\.`)
-
-// caveat warns of changes that may be moto's fault, or is empty.
-func caveat(changes terraform.Changes) string {
-	types := map[string]bool{}
-	for _, c := range changes {
-		if strings.HasPrefix(c.Address, "aws_") && !closelyModelled.MatchString(c.Address) {
-			kind, _, _ := strings.Cut(c.Address, ".")
-			types[kind] = true
+// had reports whether text names something that the stack held before the edit, and so did not lack.
+func (t *target) had(text string) bool {
+	if t.old == nil {
+		return false
+	}
+	for address, attributes := range t.old.state.Instances {
+		id, _ := attributes["id"].(string)
+		if t.plan.Changes.Destructive().Of(address).Action != "" && id != "" && strings.Contains(text, id) {
+			return true
 		}
 	}
-	if len(types) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("\nThe sandbox leaves %s to moto, which may have dropped a value that AWS would keep.",
-		strings.Join(slices.Sorted(maps.Keys(types)), ", "))
+	return false
 }
 
 func initFailure(t *target, pair toolchain.Pair, err error) error {
@@ -108,7 +111,7 @@ func timeoutReason(limit time.Duration, step string, pending map[string]int) str
 	certificate := false
 	for _, address := range slices.Sorted(maps.Keys(pending)) {
 		text += "\n  still waiting for " + address
-		certificate = certificate || strings.HasPrefix(address, "aws_acm_certificate_validation.")
+		certificate = certificate || strings.Contains(address, "aws_acm_certificate_validation.")
 	}
 	if certificate {
 		text += "\nA certificate is issued only when each of its validation records stands in the public zone" +

@@ -1,4 +1,4 @@
-// Package project turns a user's cdktf app, or folder of .tf.json files, into stacks that are safe to apply
+// Package project turns a user's cdktf app, or folder of Terraform files, into stacks that are safe to apply
 // in the sandbox. Call [Open], [Project.Synth] if it is an app, and then [Project.Stacks].
 package project
 
@@ -20,13 +20,14 @@ import (
 	"github.com/steady/steady/internal/sandbox/process"
 )
 
-// A Project is a working copy of a user's folder.
+// A Project is a user's folder, or a working copy of it.
 type Project struct {
-	// Dir is the copy.
+	// Dir is the folder or the copy.
 	Dir string
 
-	scratch string
-	app     settings // zero for a folder of .tf.json files
+	source  string   // what it is a copy of
+	scratch string   // what Dir has before the user's own path
+	app     settings // zero for a folder of Terraform files
 }
 
 // settings is what we need of cdktf.json.
@@ -38,14 +39,20 @@ type settings struct {
 	TerraformModules []any
 }
 
-// Open copies the folder dir into a new folder below scratch, which the caller removes.
-func Open(ctx context.Context, dir, scratch string) (*Project, error) {
+// InPlace returns the folder dir itself. Its stacks must not be isolated.
+func InPlace(dir string) (*Project, error) {
 	source, err := resolve(dir)
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{}
-	if p.app, err = readSettings(source); err != nil {
+	app, err := readSettings(source)
+	return &Project{Dir: source, source: source, app: app}, err
+}
+
+// Open copies the folder dir into a new folder below scratch, which the caller removes.
+func Open(ctx context.Context, dir, scratch string) (*Project, error) {
+	p, err := InPlace(dir)
+	if err != nil {
 		return nil, err
 	}
 	if p.scratch, err = os.MkdirTemp(scratch, "project-"); err != nil {
@@ -55,7 +62,7 @@ func Open(ctx context.Context, dir, scratch string) (*Project, error) {
 	if p.scratch, err = resolve(p.scratch); err != nil {
 		return nil, err
 	}
-	if p.Dir, err = copyFolder(ctx, source, p.scratch, p.app.Output); err != nil {
+	if p.Dir, err = copyFolder(ctx, p.source, p.scratch, p.app.Output); err != nil {
 		return nil, fmt.Errorf("copying %s: %w", dir, err)
 	}
 	if p.IsApp() {
@@ -87,7 +94,7 @@ func readSettings(dir string) (settings, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		entries, err := os.ReadDir(dir)
 		if err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isolation.IsConfig(e.Name()) }) {
-			err = fmt.Errorf("%s has neither a cdktf.json nor .tf.json files; give the folder of an app or a stack", dir)
+			err = fmt.Errorf("%s has neither a cdktf.json nor Terraform files; give the folder of an app or a stack", dir)
 		}
 		return s, err
 	}
@@ -128,6 +135,21 @@ func (p *Project) Synth(ctx context.Context, env []string) (string, error) {
 		"SYNTH_HCL_OUTPUT=false",
 	)
 	return p.Run(ctx, env, io.Discard, "/bin/sh", "-c", p.app.App)
+}
+
+// Load synthesizes the project, if it is an app, and returns every stack, as [Project.Read] does.
+func (p *Project) Load(ctx context.Context, env []string) ([]*Stack, error) {
+	if p.IsApp() {
+		// cdktf makes only the last folder of the path.
+		if err := os.MkdirAll(p.output(), 0o777); err != nil {
+			return nil, err
+		}
+		if output, err := p.Synth(ctx, env); err != nil {
+			output = strings.ReplaceAll("\n"+strings.TrimSpace(output), "\n", "\n  ")
+			return nil, fmt.Errorf("the synth of %s failed (%w):%s", p.AsOriginal(p.Dir), err, output)
+		}
+	}
+	return p.Read()
 }
 
 // Run runs a command in the copy. It returns the output, and also writes it to follow as it comes.

@@ -18,48 +18,93 @@ import (
 // A Stack is one Terraform configuration.
 type Stack struct {
 	*isolation.Config
-	// Name is the stack's id, or the name of a folder of .tf.json files.
+	// Name is the stack's id, or the name of a folder of Terraform files.
 	Name string
 	// Warnings are those of the synth, each as "path: message".
 	Warnings []string
 	// VarFiles are the variable files of its project that need no flag, in the order in which they are loaded.
 	VarFiles []string
-
-	after []string // the names of the stacks that it depends on
+	// After names the stacks that it depends on.
+	After []string
 }
 
 // StateFile is where an isolated stack keeps its state. The copy starts with none.
 func (s *Stack) StateFile() string { return filepath.Join(s.Dir, "sandbox.tfstate") }
 
-// Stacks isolates every stack, and returns them in an order in which they can be applied, with their state and
-// their references to each other moved into the copy. With anyVersion, they lose their version constraints.
-// The error for a project that could reach the real world has a line for each cause.
+// Synthesized returns the stack's cdk.tf.json, or nil if it has none.
+func (s *Stack) Synthesized() []byte {
+	text, _ := os.ReadFile(filepath.Join(s.Dir, "cdk.tf.json"))
+	return text
+}
+
+// Stacks is [Project.Read] and then [Isolate].
 func (p *Project) Stacks(anyVersion bool) ([]*Stack, error) {
+	stacks, err := p.Read()
+	if err != nil {
+		return nil, err
+	}
+	return stacks, Isolate(stacks, anyVersion)
+}
+
+// Read returns every stack, in an order in which they can be applied. It changes nothing.
+func (p *Project) Read() ([]*Stack, error) {
 	stacks, err := p.read()
 	if err != nil {
 		return nil, err
 	}
+	varFiles, err := p.varFiles()
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range stacks {
+		s.VarFiles, s.Refusals = varFiles, append(s.connect(stacks), s.Refusals...)
+	}
+	return inOrder(stacks)
+}
+
+// Pick returns those of the ordered stacks that are named, and all that they depend on. No name means all.
+func Pick(stacks []*Stack, names []string) ([]*Stack, error) {
+	var known []string
+	for _, s := range stacks {
+		known = append(known, s.Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no stack %q; there are %q", name, known)
+		}
+	}
+	if len(names) == 0 {
+		return stacks, nil
+	}
+	for _, s := range slices.Backward(stacks) {
+		if slices.Contains(names, s.Name) {
+			names = slices.Concat(names, s.After)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(stacks), func(s *Stack) bool { return !slices.Contains(names, s.Name) }), nil
+}
+
+// Isolate moves the state of a copy's ordered stacks, and their references to each other, into the copy.
+// With anyVersion, they lose their version constraints.
+// The error for stacks that could reach the real world has a line for each cause.
+func Isolate(stacks []*Stack, anyVersion bool) error {
 	var refusals []string
 	for _, s := range stacks {
-		for _, refusal := range append(s.connect(stacks), s.Refusals...) {
+		for _, refusal := range s.Refusals {
 			refusals = append(refusals, "\n  "+s.Name+": "+refusal)
 		}
 	}
 	if len(refusals) > 0 {
-		return nil, errors.New("nothing was applied, because the sandbox cannot contain these:" + strings.Join(refusals, ""))
+		return errors.New("nothing was applied, because the sandbox cannot contain these:" + strings.Join(refusals, ""))
 	}
-	if stacks, err = inOrder(stacks); err != nil {
-		return nil, err
-	}
-	varFiles, err := p.varFiles()
 	states := map[isolation.Location]string{}
 	for _, s := range stacks {
-		s.VarFiles, states[s.State] = varFiles, s.StateFile()
+		states[s.State] = s.StateFile()
 		if err := s.Isolate(isolation.Options{State: s.StateFile(), Reads: states, AnyVersion: anyVersion}); err != nil {
-			return nil, fmt.Errorf("%s: %w", s.Name, err)
+			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 	}
-	return stacks, err
+	return nil
 }
 
 func (p *Project) read() ([]*Stack, error) {
@@ -87,7 +132,7 @@ func (s *Stack) connect(stacks []*Stack) (refusals []string) {
 				"%s: the stacks %s and %s both keep the state that it reads; give each its own",
 				read.Address, owners[0].Name, owners[1].Name))
 		default:
-			s.after = append(s.after, owners[0].Name)
+			s.After = append(s.After, owners[0].Name)
 		}
 	}
 	return refusals
@@ -138,7 +183,7 @@ func readManifest(outdir string, original func(dir string) string) ([]*Stack, er
 			if names[path] == "" {
 				return nil, fmt.Errorf("the stack %s depends on %s, which is not in the app", name, path)
 			}
-			s.after = append(s.after, names[path])
+			s.After = append(s.After, names[path])
 		}
 		for _, a := range entry.Annotations {
 			if a.Level != "@cdktf/info" {
@@ -156,7 +201,7 @@ func inOrder(stacks []*Stack) ([]*Stack, error) {
 	placed := map[string]bool{}
 	for waiting := slices.Clone(stacks); len(waiting) > 0; {
 		i := slices.IndexFunc(waiting, func(s *Stack) bool {
-			return !slices.ContainsFunc(s.after, func(name string) bool { return !placed[name] })
+			return !slices.ContainsFunc(s.After, func(name string) bool { return !placed[name] })
 		})
 		if i < 0 {
 			var names []string

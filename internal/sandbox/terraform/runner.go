@@ -18,11 +18,12 @@ import (
 )
 
 // Runner runs commands in Dir. When a command's context ends, the engine and all that it started are
-// killed at once, with no chance to tidy up.
+// killed at once, unless it is Gentle.
 type Runner struct {
 	Engine string   // the path of terraform or tofu
 	Dir    string   // the root module
 	Env    []string // the whole environment: nothing is inherited, even if this is empty
+	Gentle bool     // whether the engine gets time to release the lock on a real state
 
 	// OnEvent, if set, is called with each step of a plan or an apply as it happens.
 	OnEvent func(Event)
@@ -93,7 +94,11 @@ func (r *Runner) run(ctx context.Context, stdout io.Writer, args []string) error
 	cmd.Dir, cmd.Stdout, cmd.Stderr = r.Dir, stdout, &stderr
 	cmd.Env = append([]string{}, r.Env...) // nil would mean the caller's, credentials and all
 
-	err := process.Run(cmd)
+	run := process.Run
+	if r.Gentle {
+		run = process.RunGently
+	}
+	err := run(cmd)
 	var exit *exec.ExitError
 	switch {
 	case err == nil:
