@@ -103,7 +103,8 @@ func (c *checker) pair(p, old *project.Project, stacks []*project.Stack) map[*ta
 				c.note("The backend of %s changes. The check takes its state along, and so must you: "+
 					"terraform init -migrate-state.", t)
 			}
-			pairs[t], free = free[i], slices.Delete(free, i, i+1)
+			pairs[t] = free[i]
+			free = slices.Delete(free, i, i+1)
 		}
 	}
 	return pairs
