@@ -47,6 +47,7 @@ func validationOption(domain *value, account string) *value {
 	base := madeFrom()
 	if domain.named() {
 		base = &value{kind: domain.kind, text: strings.TrimPrefix(domain.text, "*.")}
+		base.sensitive = domain.sensitive
 	}
 	field := func(name string) *value {
 		v := &value{marks: marks{options: true}}
@@ -66,8 +67,7 @@ func validationOption(domain *value, account string) *value {
 
 // account names the account that the block's provider signs in to.
 func (b *block) account() string {
-	provider, _ := b.raw["provider"].(string)
-	return account.Of(b.stack.providers[strings.TrimPrefix(strings.TrimPrefix(provider, "aws"), ".")])
+	return account.Of(b.stack.providers[aliasOf(b.raw["provider"])])
 }
 
 // validationRecords returns the Route 53 records whose names come from validation options.

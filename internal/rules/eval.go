@@ -66,11 +66,11 @@ func (s *stack) evalNode(e hclsyntax.Expression, sc *scope) *value {
 		} else if b, rest := s.target(e.Traversal); b != nil {
 			return s.traverse(b.reference(), rest)
 		}
-		return s.traverse(madeFrom().writtenAs("${"+e.Traversal.RootName()+"}"), e.Traversal[1:])
+		return s.traverse(madeFrom().writtenAs("${"+s.id+e.Traversal.RootName()+"}"), e.Traversal[1:])
 	case *hclsyntax.RelativeTraversalExpr:
 		return s.traverse(s.eval(e.Source, sc), e.Traversal)
 	case *hclsyntax.IndexExpr:
-		return get(s.eval(e.Collection, sc), s.eval(e.Key, sc))
+		return s.pick(s.eval(e.Collection, sc), s.eval(e.Key, sc))
 	case *hclsyntax.FunctionCallExpr:
 		return s.call(e.Name, s.evalAll(sc, e.Args...), e.ExpandFinal)
 	case *hclsyntax.UnaryOpExpr:
@@ -130,20 +130,31 @@ func (s *stack) call(name string, args []*value, expand bool) *value {
 			s.steps -= args[i].weight()
 		}
 	}
+	switch {
+	case name == "element" && len(args) == 2 && !expand:
+		return s.pick(args[0], wrapped(args[0], args[1]))
+	case name == "sensitive" && len(args) == 1:
+		return s.marked(args[0], marks{sensitive: true})
+	}
 	return call(name, args, expand)
 }
 
-func constant(v cty.Value) *value {
-	switch v.Type() {
-	case cty.String:
-		return newScalar(v.AsString())
-	case cty.Bool:
-		return newBool(v.True())
-	case cty.Number:
-		number, _ := v.AsBigFloat().Float64() // written out in full, 1e999999999 would fill the memory
-		return newScalar(strconv.FormatFloat(number, 'f', -1, 64))
+// wrapped is the index that element takes, which starts again at the end of the list.
+func wrapped(from, key *value) *value {
+	if n, err := strconv.Atoi(key.text); err == nil && from.kind == list && len(from.items) > 0 && n >= len(from.items) {
+		return newScalar(strconv.Itoa(n % len(from.items)))
 	}
-	return nothing
+	return key
+}
+
+// pick is get, but for a count that goes through all of a certificate's options. Its instances have one each, and
+// which has which makes no difference to what they write between them.
+func (s *stack) pick(from, key *value) *value {
+	if from.shuffled && from.kind == list && key.outOf == len(from.items) && key.outOf > 0 {
+		position, _ := strconv.Atoi(key.text)
+		return s.marked(from.items[position], marks{byPosition: true})
+	}
+	return get(from, key)
 }
 
 func (s *stack) conditional(e *hclsyntax.ConditionalExpr, sc *scope) *value {
@@ -222,7 +233,7 @@ func get(from, key *value) *value {
 			v := madeFrom(from, key)
 			v.byPosition = v.byPosition || !key.options
 			return v
-		case from.kind == null:
+		case from.kind == null, from.kind == object && len(from.items) == 0:
 			return nothing
 		case from.kind == list && numeric:
 			if position < 0 || position >= len(from.items) {
@@ -264,120 +275,29 @@ func unknownAttribute(from *value, name string) *value {
 	return v
 }
 
-// entries returns the keys and elements that a loop over source sees, and whether those are exactly all of them.
-func (s *stack) entries(source *value) (keys, items []*value, exact bool) {
-	exact = source.kind == null || (source.kind == list || source.kind == object) && len(source.items) <= s.steps
-	switch {
-	case exact:
-		items = source.items
-		s.steps -= len(items)
-	case source.kind == unknown:
-		items = source.elements()
-	default:
-		items = []*value{madeFrom(source)}
+func constant(v cty.Value) *value {
+	switch typ := v.Type(); {
+	case v.IsNull():
+		return writtenNull
+	case typ == cty.String:
+		return newScalar(v.AsString())
+	case typ == cty.Bool:
+		return newBool(v.True())
+	case typ == cty.Number:
+		number, _ := v.AsBigFloat().Float64() // written out in full, 1e999999999 would fill the memory
+		return newScalar(strconv.FormatFloat(number, 'f', -1, 64))
+	case typ.IsMapType() || typ.IsObjectType():
+		o := newObject()
+		for key, item := range v.Elements() {
+			o.put(constant(key), constant(item))
+		}
+		return o
+	case v.CanIterateElements():
+		var items []*value
+		for _, item := range v.Elements() {
+			items = append(items, constant(item))
+		}
+		return newList(items)
 	}
-	for i, item := range items {
-		key := madeFrom()
-		switch {
-		case source.set:
-			key = item
-		case source.shuffled:
-			key.byPosition = true
-		case exact && source.kind == object:
-			key = source.keys[i]
-		case exact:
-			key = newScalar(strconv.Itoa(i))
-		}
-		keys = append(keys, key)
-	}
-	return keys, items, exact
-}
-
-func keyAndValue(key, item *value) *value {
-	return newObject().put(newScalar("key"), key).put(newScalar("value"), item)
-}
-
-// loop is the value of a for expression, a splat or a dynamic block.
-func (s *stack) loop(e *hclsyntax.ForExpr, source *value, outer *scope, dynamic bool) *value {
-	keyed := e.KeyExpr != nil
-	keys, items, exact := s.entries(source)
-	var names, results []*value
-	for i, item := range items {
-		if i > 0 && s.steps <= 0 {
-			return s.loop(e, source.blurred(), outer, dynamic)
-		}
-		sc := outer.with(e.KeyVar, keys[i]).with(e.ValVar, item)
-		if dynamic {
-			sc = outer.with(e.ValVar, keyAndValue(keys[i], item))
-		}
-		kept := yes
-		if e.CondExpr != nil {
-			kept = s.eval(e.CondExpr, sc).isTrue()
-		}
-		if kept == no {
-			continue
-		}
-		exact = exact && kept == yes
-		results = append(results, s.eval(e.ValExpr, sc))
-		if keyed {
-			name := s.eval(e.KeyExpr, sc)
-			exact = exact && name.named()
-			names = append(names, name)
-		}
-	}
-
-	var v *value
-	switch {
-	case !exact && e.Group:
-		v = collectionOf([]*value{collectionOf(results)})
-	case !exact:
-		v = collectionOf(results)
-	case keyed:
-		return objectOf(names, results, e.Group)
-	default:
-		v = newList(results)
-	}
-	v.add(names...)
-	leavesOne := exact && len(results) == 1 && len(items) > 1
-	v.shuffled = source.shuffled && !keyed && !leavesOne && !selects(e.CondExpr)
-	return v
-}
-
-func objectOf(keys, items []*value, grouped bool) *value {
-	groups := map[string][]*value{}
-	for i, key := range keys {
-		groups[key.text] = append(groups[key.text], items[i])
-	}
-	v := newObject()
-	for _, key := range keys {
-		if _, done := v.index[key.text]; done {
-			continue
-		}
-		if group := groups[key.text]; grouped {
-			v.put(key, newList(group))
-		} else {
-			v.put(key, group[0])
-		}
-	}
-	return v
-}
-
-// selects reports whether a loop's condition picks an element by comparing it, so that the first of those that pass
-// is the same whatever their order.
-func selects(condition hclsyntax.Expression) (found bool) {
-	negatedUntil := 0 // the end of the last negation
-	walk(condition, func(n hclsyntax.Node) {
-		if n.Range().Start.Byte < negatedUntil {
-			return
-		}
-		switch n := n.(type) {
-		case *hclsyntax.UnaryOpExpr:
-			negatedUntil = n.SrcRange.End.Byte
-		case *hclsyntax.BinaryOpExpr:
-			found = found || n.Op == hclsyntax.OpEqual
-		case *hclsyntax.FunctionCallExpr:
-			found = found || n.Name == "contains"
-		}
-	})
-	return found
+	return madeFrom()
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,8 @@ func call(name string, args []*value, expand bool) *value {
 		return fromAnswer(first.isTrue().and(args[1].isTrue()))
 	case "||/2":
 		return fromAnswer(first.isTrue().or(args[1].isTrue()))
+	case "can/1":
+		return fromAnswer(can(first))
 	case "contains/2":
 		found := no
 		for _, item := range first.elements() {
@@ -74,14 +77,14 @@ func call(name string, args []*value, expand bool) *value {
 			return newScalar(strconv.Itoa(len(first.items)))
 		}
 		return madeFrom()
-	case "tostring/1", "tomap/1", "sensitive/1", "nonsensitive/1":
+	case "tostring/1", "tomap/1", "nonsensitive/1":
 		return first
 	case "tolist/1", "toset/1", "distinct/1", "compact/1", "reverse/1", "sort/1":
 		return first.each(func(v *value) *value { return rearranged(name, v) })
 	case "element/2", "lookup/2":
 		return get(first, args[1])
 	case "lookup/3":
-		return firstGiven([]*value{get(first, args[1]), args[2]})
+		return firstGiven("try", []*value{get(first, args[1]), args[2]})
 	case "one/1":
 		if first.shuffled && first.kind == list && len(first.items) > 1 {
 			return get(first, newScalar("0"))
@@ -107,14 +110,14 @@ func call(name string, args []*value, expand bool) *value {
 		return flatten(first)
 	}
 	switch name {
-	case "try", "coalesce":
-		return firstGiven(args)
+	case "try", "coalesce", "coalescelist":
+		return firstGiven(name, args)
 	case "concat":
 		return concat(args)
 	case "merge":
 		return merge(args)
 	}
-	return unknownCall(name, args)
+	return cmp.Or(callKnown(signature, args), unknownCall(name, args))
 }
 
 func fromAnswer(a answer) *value {
@@ -151,8 +154,11 @@ func callText(name string, f func([]string) string, args []*value) *value {
 	if name == "replace" {
 		size += len(texts[2])
 	}
-	if len(first.text)*size > maxText || name == "replace" && strings.HasPrefix(texts[1], "/") {
+	if (1+len(first.text))*size > maxText {
 		return unknownCall(name, args)
+	}
+	if name == "replace" && strings.HasPrefix(texts[1], "/") {
+		return cmp.Or(callKnown("replace/3", args), unknownCall(name, args))
 	}
 	v := newScalar(f(texts))
 	v.add(args...)
@@ -184,6 +190,9 @@ func rearranged(name string, from *value) *value {
 	case "reverse":
 		slices.Reverse(v.items)
 	case "sort":
+		if len(v.items) > 1 && slices.ContainsFunc(v.items, func(item *value) bool { return item.kind != scalar }) {
+			v = *collectionOf(v.items) // any of them may come first
+		}
 		slices.SortStableFunc(v.items, func(a, b *value) int { return strings.Compare(a.text, b.text) })
 	}
 	// Names in alphabetical order no longer depend on ACM.
@@ -208,15 +217,23 @@ func fingerprint(v *value) (string, bool) {
 	return strings.Join(parts, "\x00"), true
 }
 
-// firstGiven is the value of try, coalesce and lookup with a default: the first argument that will have a value.
-func firstGiven(args []*value) *value {
+// firstGiven is the value of try, coalesce or coalescelist: the first argument that is there, for try, and for the
+// others the first that is not null or empty.
+func firstGiven(name string, args []*value) *value {
 	var candidates []*value
+	none := nothing
 	for _, arg := range args {
 		sure := true
 		for _, v := range arg.alternatives() {
-			sure = sure && v.kind != null && v.kind != unknown
-			if v.kind != null {
-				candidates = append(candidates, v)
+			empty := name == "coalesce" && v.is("") || name == "coalescelist" && v.kind == list && len(v.items) == 0
+			switch {
+			case name == "try" && v == writtenNull:
+				none = v
+			case v.kind == null || empty:
+				sure = false
+			default:
+				exists := name == "try" && v.of != nil && v.of.branch == 0 && v.of.typ != "module"
+				sure, candidates = sure && (v.kind != unknown || exists), append(candidates, v)
 			}
 		}
 		if sure {
@@ -224,7 +241,7 @@ func firstGiven(args []*value) *value {
 		}
 	}
 	if candidates == nil {
-		return nothing
+		return none
 	}
 	return either(candidates...)
 }

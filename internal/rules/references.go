@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,11 +42,15 @@ func (b *block) reference() *value {
 	if b.value != nil {
 		return b.value
 	}
-	b.value = madeFrom().writtenAs("${" + b.address + "}") // also ends a cycle of references
-	if b.typ == "local" {
-		b.value = b.meta("value")
-	}
-	if b.typ == "local" || b.typ == "var" {
+	b.value = madeFrom().writtenAs("${" + b.stack.id + b.local + "}") // also ends a cycle of references
+	switch b.typ {
+	case "local", "output":
+		if b.value = b.meta("value"); b.meta("sensitive").isTrue() == yes {
+			b.value = b.stack.marked(b.value, marks{sensitive: true})
+		}
+		return b.value
+	case "var":
+		b.value = cmp.Or(b.variable(), b.value)
 		return b.value
 	}
 
@@ -71,11 +75,17 @@ func (b *block) reference() *value {
 
 // export is the value of one of the instance's attributes, as others see it.
 func (in *instance) export(name string) *value {
+	if inside := in.inside(); inside != nil {
+		if output := inside.byAddress["output."+name]; output != nil {
+			return output.reference()
+		}
+		return nothing
+	}
 	self := madeFrom()
 	if in.key == nil {
-		self.writtenAs("${" + in.address + "}")
+		self.writtenAs("${" + in.stack.id + in.local + "}")
 	} else if in.key.named() {
-		self.writtenAs("${" + in.address + "[" + in.key.text + "]}")
+		self.writtenAs("${" + in.stack.id + in.local + "[" + in.key.text + "]}")
 	}
 	v := unknownAttribute(self, name)
 	v.of, v.attribute = in, name
@@ -92,70 +102,6 @@ func (in *instance) export(name string) *value {
 	}
 	v.privateKey = in.typ == "tls_private_key" && strings.HasPrefix(name, "private_key")
 	return v
-}
-
-// dependencies returns the blocks that b refers to or lists in depends_on.
-func (b *block) dependencies() []*block {
-	if b.needs != nil {
-		return b.needs
-	}
-	b.needs = []*block{}
-	visit := func(n hclsyntax.Node) {
-		if reference, ok := n.(*hclsyntax.ScopeTraversalExpr); ok {
-			if other, _ := b.stack.target(reference.Traversal); other != nil {
-				b.needs = append(b.needs, other)
-			}
-		}
-	}
-	for _, n := range b.expressions() {
-		walk(n, visit)
-	}
-	listed, _ := b.raw["depends_on"].([]any)
-	for _, address := range listed {
-		walk(expr.Parse(fmt.Sprintf("${%v}", address)), visit)
-	}
-	slices.SortFunc(b.needs, func(x, y *block) int { return strings.Compare(x.address, y.address) })
-	b.needs = slices.Compact(b.needs)
-	return b.needs
-}
-
-// below maps each block that is, or is needed by, one that passes the test to such a one.
-func (s *stack) below(test func(*block) bool) map[*block]*block {
-	found := map[*block]*block{}
-	var queue []*block
-	for _, b := range s.blocks {
-		if test(b) {
-			found[b], queue = b, append(queue, b)
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, next := range queue[0].dependencies() {
-			if found[next] == nil {
-				found[next], queue = found[queue[0]], append(queue, next)
-			}
-		}
-	}
-	return found
-}
-
-// createdFirstBy returns the resource that makes b create_before_destroy, or nil. Terraform passes the setting from
-// a resource to everything that it depends on.
-func (b *block) createdFirstBy() *block {
-	if b.stack.inherited == nil {
-		b.stack.inherited = b.stack.below(func(b *block) bool {
-			setting := dig(b.raw, "lifecycle", "create_before_destroy")
-			return setting == true || setting == "true"
-		})
-	}
-	return b.stack.inherited[b]
-}
-
-// moduleAbove returns a module that depends on b, or nil.
-func (b *block) moduleAbove() *block {
-	if b.stack.underModule == nil {
-		b.stack.underModule = b.stack.below(func(b *block) bool { return b.typ == "module" })
-	}
-	return b.stack.underModule[b]
 }
 
 // inputs returns the references in e, and its calls that begin with a literal, such as file("key.pub").
@@ -189,6 +135,9 @@ func (b *block) checked(argument string) bool {
 	}
 	return slices.ContainsFunc(inputs(n), func(input string) bool {
 		variable := b.stack.byAddress[input]
-		return variable != nil && variable.typ == "var" && variable.has("validation")
+		if variable == nil || variable.typ != "var" {
+			return false
+		}
+		return variable.has("validation") || b.stack.caller != nil && b.stack.caller.checked(variable.label)
 	})
 }

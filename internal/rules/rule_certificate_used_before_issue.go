@@ -33,7 +33,7 @@ var certificateUsedBeforeIssue = Rule{ID: "certificate-used-before-issue", check
 		return
 	}
 	for _, b := range s.blocks {
-		if !mayServeCertificate(b.typ) {
+		if !mayServeCertificate(b.typ) || b.passesOn() {
 			continue
 		}
 		fields := slices.Sorted(maps.Keys(b.expressions()))

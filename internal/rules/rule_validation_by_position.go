@@ -9,8 +9,8 @@ const keyByName = "make the records with for_each over a map keyed by domain_nam
 
 var validationByPosition = Rule{ID: "validation-by-position", Error: true, check: func(s *stack, r *report) {
 	for _, b := range s.blocks {
-		// A local is reported where it is used, and a counted record by its own rule.
-		if b.typ == "local" || b.typ == "var" || b.typ == dnsRecord && isCountedRecord(b) {
+		// A counted record has its own rule.
+		if b.passesOn() || b.typ == dnsRecord && isCountedRecord(b) {
 			continue
 		}
 		if field := readByPosition(b); field != "" {

@@ -12,8 +12,7 @@ var validationRecordReplaced = Rule{ID: "validation-record-replaced", check: fun
 		by := in.createdFirstBy()
 		field, cause, fix := replacementOf(in)
 		if field == "" {
-			fromModule := slices.ContainsFunc(inputs(in.expressions()["zone_id"]), isModuleOutput)
-			if by != nil && fromModule && !in.ignores("zone_id") {
+			if by != nil && in.takesFromUnknownModule("zone_id") && !in.ignores("zone_id") {
 				r.unsure(in.block, "zone_id", "whether a plan can find this module's output unknown, which with the "+
 					`create_before_destroy of %s would delete these records; write the id out, or add "zone_id" to `+
 					"lifecycle.ignore_changes", by.name())
@@ -42,8 +41,9 @@ func replacementOf(in *instance) (field, cause, fix string) {
 	case dig(in.raw, "lifecycle", "replace_triggered_by") != nil:
 		return "lifecycle", "replace_triggered_by", "remove it"
 	case zone == nil || zone.typ != "data.aws_route53_zone" || in.ignores("zone_id"):
-	case zone.argument("depends_on").given() == yes:
-		return "zone_id", "a zone lookup that depends_on puts off until the apply", "remove depends_on from " + zone.name()
+	case zone.dependsOn() != nil:
+		return "zone_id", "a zone lookup that depends_on puts off until the apply",
+			"remove depends_on from " + zone.dependsOn().name()
 	case slices.ContainsFunc(zone.dependencies(), isManaged):
 		return "zone_id", "a zone lookup that any change to a resource in its arguments puts off until the apply",
 			"write out the arguments of " + zone.name()
@@ -55,4 +55,13 @@ func isManaged(b *block) bool {
 	return strings.Contains(b.typ, "_") && !strings.HasPrefix(b.typ, "data.")
 }
 
-func isModuleOutput(reference string) bool { return strings.HasPrefix(reference, "module.") }
+// takesFromUnknownModule reports whether an argument refers to a module whose inside is not known.
+func (in *instance) takesFromUnknownModule(argument string) bool {
+	if of := in.argument(argument).of; of != nil && of.typ == "module" {
+		return true
+	}
+	return slices.ContainsFunc(inputs(in.expressions()[argument]), func(reference string) bool {
+		names := strings.Split(reference+".", ".")
+		return names[0] == "module" && in.stack.module.Calls[names[1]] == nil
+	})
+}

@@ -9,7 +9,10 @@ import (
 const giveOneOwner = "give each record one owner: one resource for the zone, keyed by domain_name without its \"*.\""
 
 var validationRecordShared = Rule{ID: "validation-record-shared", check: func(s *stack, r *report) {
-	records := slices.DeleteFunc(s.validationRecords(), func(in *instance) bool { return in.argument("name").byPosition })
+	records := slices.DeleteFunc(s.validationRecords(), func(in *instance) bool {
+		name := in.argument("name")
+		return name.byPosition && name.record == nil
+	})
 	// The library's own records come first, so that a finding is about the hand-written rival.
 	slices.SortStableFunc(records, func(a, b *instance) int { return cmp.Compare(answerOf(b.ours), answerOf(a.ours)) })
 	reportSameNames(records, r)

@@ -2,13 +2,15 @@
 //
 // A rule does not match text. It asks questions of values (value.go), which are a stack's expressions worked out as
 // far as they can be without a plan (eval.go, functions.go), through locals, loops and for_each. Each rule is a
-// file rule_*.go.
+// file rule_*.go. Values and dependencies also go into and out of modules (modules.go, variables.go).
 package rules
 
 import (
 	"fmt"
 	"regexp"
 	"strconv"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // Rule describes one trap.
@@ -37,6 +39,8 @@ type Finding struct {
 	Rule Rule
 	// Address is Terraform's, and Path the construct's. Path is empty if no construct made the block.
 	Address, Path string
+	// Trail is Address in parts. Inside a module, Path is that of the first.
+	Trail []Step
 	// Field is the argument at fault.
 	Field string
 	// Message says what is wrong and how to put it right. It never holds any part of a key.
@@ -50,7 +54,33 @@ type Finding struct {
 //
 // ownRecords are the addresses of the validation records that the constructs declared.
 func Check(config map[string]any, ownRecords ...string) []Finding {
-	s := newStack(config)
+	return newStack(config).check(ownRecords)
+}
+
+// Variables is what is known of a root module's variables. Of the zero value, nothing is.
+type Variables struct {
+	Values map[string]hclsyntax.Expression
+	// UseDefaults is set if a variable that is not in Values has its default.
+	UseDefaults bool
+}
+
+// CheckModules is Check for a root module and those below it, each instance of which is judged with the values that
+// its call gives it. It also returns the number of resource blocks in them all. It fails only past MaxBlocks.
+func CheckModules(root *Module, variables Variables, ownRecords ...string) ([]Finding, int, error) {
+	s := newRoot(root, variables)
+	if s.size > MaxBlocks && len(root.Calls) > 0 {
+		return nil, 0, fmt.Errorf("the instances of its modules come to more than %d blocks; split the stack", MaxBlocks)
+	}
+	resources := 0
+	for _, b := range s.blocks {
+		if isManaged(b) {
+			resources++
+		}
+	}
+	return s.check(ownRecords), resources, nil
+}
+
+func (s *stack) check(ownRecords []string) []Finding {
 	for _, address := range ownRecords {
 		if b := s.byAddress[address]; b != nil {
 			b.ours = true
@@ -82,7 +112,8 @@ func (r *report) unsure(b *block, field, format string, args ...any) {
 }
 
 func (r *report) add(b *block, field, message string, unsure bool) {
-	f := Finding{Rule: r.rule, Address: b.address, Path: b.path, Field: field, Message: message, Unsure: unsure}
+	f := Finding{Rule: r.rule, Address: b.address, Field: field, Message: message, Unsure: unsure}
+	f.Trail, f.Path = b.trail()
 	if i, reported := r.index[b]; !reported {
 		r.index[b], r.findings = len(r.findings), append(r.findings, f)
 	} else if r.findings[i].Unsure && !unsure {
@@ -95,7 +126,7 @@ var harmless = regexp.MustCompile(`^([\w .-]{0,16}|[a-z0-9 .*-]{0,253})$`)
 
 // show returns a value for a message, or the fallback if it is not known or might be a secret.
 func show(v *value, fallback string) string {
-	if v.kind != scalar || !harmless.MatchString(v.text) {
+	if v.kind != scalar || v.sensitive || !harmless.MatchString(v.text) {
 		return fallback
 	}
 	return strconv.Quote(v.text)

@@ -1,4 +1,53 @@
 package rules
 
+import "encoding/json"
+
 // OutsideVariable is set in the environment of an app that `steady guard` synthesizes, and then judges itself.
 const OutsideVariable = "STEADY_GUARD_OUTSIDE"
+
+// Settings is what an app says of a stack to a guard that reads its output. It goes into the comment at the top of the
+// stack's JSON, which Terraform skips.
+type Settings struct {
+	// Path is the stack's, if that is not its name and there is a suppression or a guard to match it with.
+	Path string `json:"path,omitempty"`
+	// OwnRecords are as for Check.
+	OwnRecords []string `json:"ownRecords,omitempty"`
+	// Suppressions are the calls of SuppressRule.
+	Suppressions []Suppression `json:"suppressions,omitempty"`
+	// Guards is empty if none of them changes a level.
+	Guards []Guard `json:"guards,omitempty"`
+}
+
+// A Suppression covers one rule in the construct at a path.
+type Suppression struct {
+	Path string `json:"path"`
+	Rule string `json:"rule"`
+}
+
+// A Guard is on the construct at a path. Levels has those that differ from the default, by rule.
+type Guard struct {
+	Path   string            `json:"path"`
+	Levels map[string]string `json:"levels,omitempty"`
+}
+
+const settingsKey = "steady"
+
+// Comment returns what to add to a stack's comment, in the types of encoding/json, or nil if s says nothing.
+func (s Settings) Comment() map[string]any {
+	var plain map[string]any
+	text, _ := json.Marshal(s) // it holds only strings
+	if _ = json.Unmarshal(text, &plain); len(plain) == 0 {
+		return nil
+	}
+	return map[string]any{settingsKey: plain}
+}
+
+// SettingsOf reads the comment at the top of a stack's JSON. The stack's name is empty unless cdktf wrote it.
+func SettingsOf(comment any) (s Settings, name string, err error) {
+	text, err := json.Marshal(dig(comment, settingsKey))
+	if err == nil {
+		err = json.Unmarshal(text, &s)
+	}
+	name, _ = dig(comment, "metadata", "stackName").(string)
+	return s, name, err
+}

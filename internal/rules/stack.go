@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,33 +20,48 @@ const (
 	stepText                              = 256
 )
 
-// A stack is an index of one stack's JSON.
-type stack struct {
-	blocks    []*block // in order of address
-	byAddress map[string]*block
-	byType    map[string][]*block
-	providers map[string]map[string]any // the AWS provider's blocks, by alias
+// A tree is what a root module and the modules below it have in common.
+type tree struct {
+	blocks  []*block // in order of address, with what is in a module after its call
+	byType  map[string][]*block
+	sources map[*Module][]*source
+	// size counts the blocks that have been made.
+	size int
 	// steps is what is left of the budget. Without it, a loop's body is worked out once, for an unknown element.
 	steps int
 	// inherited maps a block to the one whose create_before_destroy it has, and underModule to a module above it.
 	inherited, underModule map[*block]*block
 }
 
+// A stack is an index of the root module, or of one instance of a module below it. Names are looked up in it.
+type stack struct {
+	*tree
+	module    *Module
+	byAddress map[string]*block         // by the address within the module
+	providers map[string]map[string]any // the AWS provider's blocks, by alias
+	// caller is the instance of a module block that this stands for, or nil.
+	caller *instance
+	// given has the values of the variables as its arguments, and may be nil.
+	given       *instance
+	useDefaults bool
+	// prefix begins the addresses in it. id begins the text of its unknowns, as a prefix may have unknown keys.
+	prefix, id string
+}
+
 // A block is a resource, data source, module, output, variable or local.
 type block struct {
-	stack *stack
-	// typ is a resource's type, "data." and a data source's, or "module", "output", "var" or "local".
-	typ, address, path string
-	raw                map[string]any
+	*source
+	stack         *stack
+	address, path string
 	// ours is set on the records of ValidatedCertificates. Those have one owner each: a second such resource in a
 	// zone is for another account, which its user has said even where the providers do not show it.
 	ours bool
 
 	// The rest is worked out on first use.
-	body     map[string]hclsyntax.Expression
 	expanded []*instance
 	value    *value
 	needs    []*block
+	parts    map[string]*block
 }
 
 // An instance is one of the objects that a block makes, or stands for all of them if their number is not known.
@@ -59,50 +73,19 @@ type instance struct {
 	branch    int
 	arguments map[string]*value
 	options   *value
+	called    *stack
 }
 
-func newStack(config map[string]any) *stack {
-	s := &stack{byAddress: map[string]*block{}, byType: map[string][]*block{}, providers: map[string]map[string]any{}}
-	for section, prefix := range map[string]string{"resource": "", "data": "data."} {
-		for _, types := range expr.Objects(config[section]) {
-			for typ, named := range types {
-				s.declare(prefix+typ, named)
-			}
-		}
-	}
-	s.declare("module", config["module"])
-	s.declare("output", config["output"])
-	s.declare("var", config["variable"])
-	for _, locals := range expr.Objects(config["locals"]) {
-		for name, v := range locals {
-			s.declare("local", map[string]any{name: map[string]any{"value": v}})
-		}
-	}
-	for _, providers := range expr.Objects(config["provider"]) {
-		for _, provider := range expr.Objects(providers["aws"]) {
-			alias, _ := provider["alias"].(string)
-			s.providers[alias] = provider
-		}
-	}
-	s.placeOutputs(dig(config, "//", "outputs"), "")
-	for _, address := range slices.Sorted(maps.Keys(s.byAddress)) {
-		b := s.byAddress[address]
-		s.blocks, s.byType[b.typ] = append(s.blocks, b), append(s.byType[b.typ], b)
-	}
-	s.steps = stackSteps + blockSteps*len(s.blocks)
+func newStack(config map[string]any) *stack { return newRoot(&Module{Config: config}, Variables{}) }
+
+func newRoot(root *Module, variables Variables) *stack {
+	t := &tree{byType: map[string][]*block{}, sources: map[*Module][]*source{}, steps: stackSteps}
+	s := t.instantiate(root, nil)
+	values := &source{body: variables.Values}
+	s.given, s.useDefaults = &instance{block: &block{source: values, stack: s}}, variables.UseDefaults
+	s.placeOutputs(dig(root.Config, "//", "outputs"), "")
+	s.index()
 	return s
-}
-
-func (s *stack) declare(typ string, named any) {
-	for _, names := range expr.Objects(named) {
-		for name, bodies := range names {
-			for _, raw := range expr.Objects(bodies) {
-				b := &block{stack: s, typ: typ, address: typ + "." + name, raw: raw}
-				b.path, _ = dig(raw, "//", "metadata", "path").(string)
-				s.byAddress[b.address] = b
-			}
-		}
-	}
 }
 
 // placeOutputs gives outputs their paths, which cdktf keeps in a tree of their own with the names as leaves.
@@ -184,6 +167,11 @@ func (b *block) instances() []*instance {
 	default:
 		all = append(all, &instance{block: b})
 	}
+	for _, in := range all {
+		if call := b.stack.caller; call != nil && call.branch != 0 {
+			in.branch++
+		}
+	}
 	b.expanded = append(b.expanded, all...)
 	return b.expanded
 }
@@ -199,7 +187,7 @@ func (b *block) indexes() (indexes []*value, branch int) {
 		most = max(most, n)
 	}
 	for i := range most {
-		indexes = append(indexes, newScalar(strconv.Itoa(i)))
+		indexes = append(indexes, &value{kind: scalar, text: strconv.Itoa(i), outOf: most})
 	}
 	return indexes, min(len(counts)-1, 1)
 }

@@ -47,6 +47,8 @@ type value struct {
 	attribute string
 	// record is set on the name of a validation record.
 	record *recordName
+	// outOf is set on count.index, to the count.
+	outOf int
 	// weighed is the result of weight, or 0 before the first call.
 	weighed int
 	marks
@@ -63,6 +65,7 @@ type marks struct {
 	options    bool     // a certificate's validation options
 	byPosition bool     // an element of those, picked by its position
 	privateKey bool     // the private half of a tls_private_key
+	sensitive  bool     // a value that no message may show
 	arns       []*block // the ARNs of these certificates, the first maxChoices
 }
 
@@ -71,6 +74,7 @@ func (m *marks) add(values ...*value) {
 		m.options = m.options || v.options
 		m.byPosition = m.byPosition || v.byPosition
 		m.privateKey = m.privateKey || v.privateKey
+		m.sensitive = m.sensitive || v.sensitive
 		for _, cert := range v.arns {
 			if len(m.arns) < maxChoices && !slices.Contains(m.arns, cert) {
 				m.arns = append(slices.Clip(m.arns), cert)
@@ -79,7 +83,8 @@ func (m *marks) add(values ...*value) {
 	}
 }
 
-var nothing = &value{kind: null}
+// nothing is what is not there, which try passes over. writtenNull is there, and null.
+var nothing, writtenNull = &value{kind: null}, &value{kind: null}
 
 func newScalar(text string) *value { return &value{kind: scalar, text: text} }
 
@@ -194,6 +199,23 @@ func (v *value) each(f func(*value) *value) *value {
 	return either(results...)
 }
 
+// mapped returns a copy of v with f applied to each of its items.
+func (v *value) mapped(f func(*value) *value) *value {
+	c := *v
+	c.items, c.weighed = mapAll(v.items, f), 0
+	if v.typical != nil {
+		c.typical = f(v.typical)
+	}
+	return &c
+}
+
+func mapAll(values []*value, f func(*value) *value) (results []*value) {
+	for _, v := range values {
+		results = append(results, f(v))
+	}
+	return results
+}
+
 // elements returns everything that a collection may hold.
 func (v *value) elements() []*value {
 	switch {
@@ -296,6 +318,12 @@ func equal(a, b *value) answer {
 		return answerOf(a.text == b.text)
 	case a == b && a.kind == object, a.named() && a.kind == b.kind && a.text == b.text:
 		return yes
+	case a.kind == null && b.kind != null:
+		return equal(b, a)
+	case b.kind == null && (a.kind == choice || a.typical != nil):
+		return a.ask(func(a *value) answer {
+			return answerOf(a.kind == null).or(maybe.and(answerOf(a.kind == unknown && a.typical == nil)))
+		})
 	case a.kind == unknown || b.kind == unknown || a.kind == choice || b.kind == choice:
 		return maybe
 	case a.kind != b.kind || len(a.items) != len(b.items):

@@ -55,6 +55,27 @@ func FromJSON(v any) hclsyntax.Expression {
 	return &hclsyntax.ExprSyntaxError{}
 }
 
+// Literal is FromJSON for a place where strings are only text, such as a file of variables.
+func Literal(v any) hclsyntax.Expression {
+	switch v := v.(type) {
+	case string:
+		return &hclsyntax.LiteralValueExpr{Val: cty.StringVal(v)}
+	case []any:
+		tuple := &hclsyntax.TupleConsExpr{}
+		for _, item := range v {
+			tuple.Exprs = append(tuple.Exprs, Literal(item))
+		}
+		return tuple
+	case map[string]any:
+		object := &hclsyntax.ObjectConsExpr{}
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: Literal(key), ValueExpr: Literal(v[key])})
+		}
+		return object
+	}
+	return FromJSON(v)
+}
+
 // Body returns the arguments and nested blocks of a block by name. A dynamic block is under the name of the blocks
 // that it makes.
 func Body(block map[string]any) map[string]hclsyntax.Expression {
