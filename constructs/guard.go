@@ -19,7 +19,8 @@ type GuardProps struct {
 }
 
 // NewGuard returns an aspect that finds, in resources written with any bindings or by overrides, the traps that
-// the constructs avoid. It judges the stack's final JSON and changes none of it. Nil props mean the defaults.
+// the constructs avoid. It judges the stack's final JSON and changes nothing that Terraform plans.
+// Nil props mean the defaults.
 //
 // Add it to a stack, or to a construct to guard only that. Where guards overlap, the nearest sets the levels.
 // cdktf ignores an aspect on the app, though [Synth] does not: [GuardApp] works either way.
@@ -35,6 +36,7 @@ func GuardApp(app cdktf.App, props *GuardProps) {
 }
 
 // SuppressRule drops a rule's findings for scope and everything in it. Scope is a stack or a construct in one.
+// The command `steady guard` respects it too.
 // The reason is for the next reader of the code, and leaving it blank is a [Problem].
 func SuppressRule(scope Construct, rule GuardRule, reason string) {
 	c := &core{self: scope}

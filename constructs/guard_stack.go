@@ -3,6 +3,9 @@ package constructs
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"os"
+	"slices"
 	"strings"
 
 	base "github.com/aws/constructs-go/constructs/v10"
@@ -49,16 +52,14 @@ func (s *stackState) runGuard() (failure []string) {
 	if len(s.guards.byPath) == 0 || len(s.report.problems) > 0 {
 		return nil
 	}
+	if os.Getenv(rules.OutsideVariable) == "true" {
+		return nil
+	}
 	var config map[string]any
 	if err := recovered(func() { config = s.JSON() }); err != nil {
 		return []string{err.Error()}
 	}
-	var ownRecords []string
-	for _, set := range s.recordSets {
-		ownRecords = append(ownRecords, set.resource.Address())
-	}
-
-	for _, f := range rules.Check(config, ownRecords...) {
+	for _, f := range rules.Check(config, s.guardSettings().OwnRecords...) {
 		p := Problem{cmp.Or(f.Path, s.Path()), f.Field, f.Message + " [" + f.Rule.ID + "]"}
 		if f.Path == "" { // made by an override on the stack
 			p.Field = f.Address + "." + f.Field
@@ -71,6 +72,35 @@ func (s *stackState) runGuard() (failure []string) {
 		}
 	}
 	return nil
+}
+
+// guardSettings returns what `steady guard` needs, beside the stack's JSON, to give the answer that runGuard gives.
+func (s *stackState) guardSettings() (settings rules.Settings) {
+	for _, suffix := range sortedKeys(s.recordSets) {
+		settings.OwnRecords = append(settings.OwnRecords, s.recordSets[suffix].resource.Address())
+	}
+	for _, at := range slices.SortedFunc(maps.Keys(s.guards.suppressed), func(a, b guardedPath) int {
+		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.rule, b.rule))
+	}) {
+		settings.Suppressions = append(settings.Suppressions, rules.Suppression{Path: at.path, Rule: string(at.rule)})
+	}
+	defaults, changed := checkGuardLevels(&checker{}, nil), false
+	for _, path := range sortedKeys(s.guards.byPath) {
+		g := rules.Guard{Path: path, Levels: map[string]string{}}
+		for rule, level := range s.guards.byPath[path].levels {
+			if level != defaults[rule] {
+				g.Levels[string(rule)], changed = string(level), true
+			}
+		}
+		settings.Guards = append(settings.Guards, g)
+	}
+	if !changed {
+		settings.Guards = nil
+	}
+	if (changed || len(settings.Suppressions) > 0) && strings.Contains(s.Path(), "/") {
+		settings.Path = s.Path()
+	}
+	return settings
 }
 
 // level is a rule's level for the construct at path: that of the nearest guard, unless the rule is suppressed.

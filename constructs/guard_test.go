@@ -140,7 +140,7 @@ func TestGuardReadsWhatCdktfMakesOfIteratorsAndTokens(t *testing.T) {
 		cdktf.NewTerraformOutput(stack, new("shown"), &cdktf.TerraformOutputConfig{Value: cdktf.Fn_LookupNested(options, &[]any{1})})
 
 		count := cdktf.TerraformCount_Of(new(2.0))
-		handWritten(stack, "counted", "aws_route53_record", object{"zone_id": "Z1", "name": name(cdktf.Fn_Element(options, count.Index()))}).SetCount(count)
+		handWritten(stack, "counted", "aws_route53_record", object{"zone_id": "Z2", "name": name(cdktf.Fn_Element(options, count.Index()))}).SetCount(count)
 	})
 	wantFindings(t, r, "warning test/counted validation-record-count", "warning test/picked validation-by-position", "warning test/shown validation-by-position")
 }

@@ -57,6 +57,7 @@ func (s *stackState) finish(judge bool) *tf.Blocks {
 	s.rememberPlaces(blocks, movedFrom)
 	s.addAttachmentOrder(blocks)
 	s.guardLaunches(blocks, movedFrom)
+	blocks.Comment = s.guardSettings().Comment()
 	if judge {
 		s.checkProviders()
 		s.checkNamesakes()

@@ -18,18 +18,18 @@ var guardCommand = command{
 modules. An app is synthesized in a copy, without your credentials. It needs none of the pinned tools.
 
 Exit 0  No rule finds anything.
-Exit 1  A rule does.
-Exit 2  Something cannot be read, such as a module that is not on disk.
+Exit 1  A rule gives an error or a warning.
+Exit 2  A rule cannot tell, a module is not on disk, a suppression is wrong, or a file cannot be read.
 
-The manual, with the way to suppress a rule, is docs/guard.md.`,
+To accept a finding, write "# steady:ignore RULE REASON" above its block or module call, or
+"RULE WHERE REASON" in DIR/.steadyignore. The manual is docs/guard.md.`,
 	define: func(flags *flag.FlagSet) action {
 		var names []string
 		var options guard.Options
 		stackFlag(flags, &names)
-		flags.Func("var-file", "load variables from a .tfvars or .tfvars.json `FILE` (repeatable)",
-			text(func(file string) { options.VarFiles = append(options.VarFiles, file) }))
+		variableFlags(flags, &options.Inputs)
 		return func(ctx context.Context, operands []string, std streams) (int, error) {
-			dir, err := folder(operands)
+			dir, err := folder(operands, options.Inputs...)
 			if err != nil {
 				return 0, err
 			}

@@ -23,6 +23,8 @@ type Report struct {
 	entries []entry
 	// resources is how many were judged, and suppressed how many findings were left out.
 	resources, suppressed int
+	// suppressible is set if a rule's finding stands in the way of a pass.
+	suppressible bool
 }
 
 type entry struct {
@@ -76,6 +78,10 @@ func (r *Report) Write(w io.Writer) error {
 		out.WriteString("\n")
 	}
 	out.WriteString(r.summary())
+	if r.suppressible {
+		out.WriteString(`To accept one, write "# steady:ignore RULE REASON" above its block or module call, ` +
+			`or "RULE WHERE REASON" in ` + IgnoreFile + ".\n")
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -19,6 +19,8 @@ type Blocks struct {
 	// Plain holds resources and data sources by address. They are no constructs, and so cost no call across the
 	// jsii bridge.
 	Plain map[string]Block
+	// Comment is added to the one at the top of the JSON, which Terraform skips. HCL goes without it.
+	Comment map[string]any
 }
 
 // TopLevel is the element that emits a stack's [Blocks]. cdktf's own moves allow one a resource and run
@@ -58,6 +60,9 @@ func (t *TopLevel) ToTerraform() any {
 		removed = append(removed, map[string]any{"from": from, "lifecycle": map[string]any{"destroy": false}})
 	}
 	out.Set("removed", removed)
+	if b.Comment != nil {
+		out["//"] = b.Comment
+	}
 	for address, body := range b.Plain {
 		at := map[string]any(out)
 		labels := labelsOf(address)
