@@ -28,6 +28,7 @@ var groups = []group{
 	{"certificates", (*bench).certificateRows},
 	{"scale", (*bench).scaleRows},
 	{"guard", (*bench).guardRows},
+	{"modules", (*bench).guardCommandRows},
 	{"calls", (*bench).callRows},
 	{"plan", (*bench).planRows},
 }
