@@ -62,6 +62,11 @@ func TestItCannotTell(t *testing.T) {
 		args, want   []string
 	}{
 		{"when a lookup finds nothing", `{"data": {"aws_route53_zone": {"a": {"name": "example.com"}}}}`, nil, []string{"data.aws_route53_zone.a", "--seed"}},
+		{
+			"when a literal id names nothing", `{"resource": {"aws_network_interface": {"a": {"subnet_id": "subnet-0123456789abcdef0"}}}}`,
+			nil, []string{"subnet-0123456789abcdef0", "--seed", "steady_ids"},
+		},
+		{"with a stack that is not there", `{}`, []string{"--stack", "web"}, []string{`no stack "web"`}},
 		{"without a variable's value", `{"variable": {"stage": {}}}`, nil, []string{"stage", "--var"}},
 		{"with a variable that no stack declares", `{"variable": {"stage": {}}}`, []string{"--var", "stag=x"}, []string{"--var stag", `"stage"`}},
 		{"with another provider version", `{"terraform": {"required_providers": {"aws": {"version": "4.0.0"}}}}`, nil, []string{"4.0.0", "--any-version"}},
@@ -77,6 +82,58 @@ func TestItCannotTell(t *testing.T) {
 			expect(t, cmd, 2, append(tt.want, "Cannot tell")...)
 		})
 	}
+}
+
+func lifecyclePolicy(name, description string) string {
+	return `resource "aws_dlm_lifecycle_policy" "` + name + `" {
+		description        = "` + description + `"
+		execution_role_arn = "arn:aws:iam::123456789012:role/backup"
+		policy_details {}
+	}
+	`
+}
+
+func TestWhatTheLocalAWSLacksIsListedAndTheRestIsJudged(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{"main.tf": lifecyclePolicy("daily", "daily") + `
+		resource "aws_iam_user" "a" { name = "alice" }
+		resource "terraform_data" "user" { input = aws_dlm_lifecycle_policy.daily.id }
+		output "id" { value = terraform_data.user.output }`})
+	expect(t, command(t, dir, "check"), 0, "It settles", "Not judged in my stack", ": aws_dlm_lifecycle_policy.daily, terraform_data.user\n")
+}
+
+func TestTheCauseComesFirstAndMotoIsNotBlamedForIt(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{"main.tf": `
+		data "aws_ssm_parameter" "image" { name = "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64" }
+		resource "aws_instance" "web" {
+			ami           = data.aws_ssm_parameter.image.insecure_value
+			instance_type = "t3.micro"
+			ebs_block_device {
+				device_name = "/dev/sdf"
+				volume_size = 8
+			}
+		}
+		resource "aws_ebs_volume" "data" {
+			availability_zone = aws_instance.web.availability_zone
+			size              = 8
+		}
+		resource "aws_volume_attachment" "data" {
+			device_name = "/dev/sdg"
+			instance_id = aws_instance.web.id
+			volume_id   = aws_ebs_volume.data.id
+		}`})
+	out := expect(t, command(t, dir, "check"), 1, "is not empty:\n  replace aws_instance.web\n      ebs_block_device", "one of the two ways")
+	if _, answer, _ := strings.Cut(out, "It does not"); strings.Contains(answer, "moto") || strings.Count(answer, "forces replacement") > 5 {
+		t.Error("it blames moto, or buries the cause")
+	}
+}
+
+func TestSteadySandboxStillChecksWithTheToolsAboveTheFolder(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, folder(t, files{"main.tf.json": `{"resource": {"terraform_data": {"a": {}}}}`}), "check")
+	cmd.Path, cmd.Env = cmd.Path+"-sandbox", append(cmd.Env, "STEADY_TOOLS=")
+	expect(t, cmd, 0, "It settles: the apply succeeded")
 }
 
 func TestAnInterruptedCheckStopsWhatItStarted(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package sandbox tests what of the sandbox needs the real tools: the steady-sandbox command, and the
+// Package sandbox tests what of the sandbox needs the real tools: the steady command, and the
 // runner of Terraform.
 package sandbox
 
@@ -33,13 +33,13 @@ func program(t *testing.T) string {
 	toolchain.Require(t)
 	built.once.Do(func() {
 		if built.dir, built.err = os.MkdirTemp("", "command"); built.err == nil {
-			build := exec.Command("go", "-C", "../..", "build", "-o", built.dir, "./cmd/steady-sandbox")
+			build := exec.Command("go", "-C", "../..", "build", "-o", built.dir, "./cmd/...")
 			build.Stderr = os.Stderr
 			built.err = build.Run()
 		}
 	})
 	must(t, built.err)
-	return filepath.Join(built.dir, "steady-sandbox")
+	return filepath.Join(built.dir, "steady")
 }
 
 type files map[string]string
@@ -51,11 +51,16 @@ func folder(t *testing.T, content files) string {
 	dir := filepath.Join(parent, "my stack")
 	must(t, os.Symlink(toolchain.Require(t).Dir, filepath.Join(parent, ".tools")))
 	must(t, os.Mkdir(dir, 0o700))
+	put(t, dir, content)
+	return dir
+}
+
+func put(t *testing.T, dir string, content files) {
+	t.Helper()
 	for name, text := range content {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	return dir
 }
 
 func must(t *testing.T, err error) {

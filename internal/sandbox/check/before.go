@@ -81,8 +81,26 @@ func (c *checker) loadBefore(ctx context.Context, p *project.Project) (b *before
 	for t, s := range pairs {
 		t.old = b.targets[slices.Index(stacks, s)]
 		t.result.OldConfig = t.old.result.Config
+		if err := sharedModule(t); err != nil && b.revision != nil {
+			return nil, b.failed(err)
+		}
 	}
 	return b, nil
+}
+
+// sharedModule returns an error if the edit changes a module's range of versions, and the one version that is on disk
+// lies in both: the edit would seem to change nothing.
+func sharedModule(t *target) error {
+	for _, was := range t.old.Fetched {
+		for _, is := range t.Fetched {
+			pinned := strings.TrimLeft(was.Constraint, "= v") == was.Version
+			if was.Key == is.Key && was.Source == is.Source && was.Constraint != is.Constraint && !pinned {
+				return fmt.Errorf("%s asks for the version %q, and only the working tree's %s is on disk",
+					was.Address(), was.Constraint, is.Version)
+			}
+		}
+	}
+	return nil
 }
 
 // pair finds the old stack whose state each target goes on with: that of the same backend, or else the same name.

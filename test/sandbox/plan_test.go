@@ -1,0 +1,60 @@
+package sandbox
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/steady/steady/internal/sandbox/toolchain"
+)
+
+// inSandbox prepares a script that has steady and Terraform on its PATH, and a local AWS in place of the real one.
+func inSandbox(t *testing.T, dir, script string) *exec.Cmd {
+	t.Helper()
+	cmd := command(t, dir, "run", "--", "bash", "-euo", "pipefail", "-c", script)
+	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(program(t))+":"+os.Getenv("PATH"))
+	return cmd
+}
+
+func TestPlanReviewsEachStackAgainstItsRealStateAndAppliesNothing(t *testing.T) {
+	t.Parallel()
+	reading := func(from, output string) string {
+		return `{"data": {"terraform_remote_state": {"in": {"backend": "local", "config": {"path": "../` + from + `/terraform.tfstate"}}}},
+			"output": {"passed": {"value": "${data.terraform_remote_state.in.outputs.` + output + `}"}}}`
+	}
+	dir := folder(t, app(t, files{
+		"base": `{"variable": {"size": {"default": 8}, "secret": {"sensitive": true, "default": "hunter2"}},
+			"resource": {"random_password": {"db": {"length": "${var.size}", "lifecycle": {"precondition": {
+				"condition": "${var.size < 99}", "error_message": "Too long for ${nonsensitive(var.secret)}."}}}}},
+			"output": {"size": {"value": "${random_password.db.length}"}, "fixed": {"value": "same"}}}`,
+		"direct": reading("base", "size"), "indirect": reading("direct", "passed"), "unaffected": reading("base", "fixed"),
+	}))
+	// The work is in a copy, so that expect finds the folder as it was.
+	const script = `cp -R . "$TMPDIR/app" && cd "$TMPDIR/app" && trap 'rm -r "$TMPDIR/app"' EXIT
+		cp -R made cdktf.out
+		for stack in base direct indirect unaffected; do
+			(cd cdktf.out/stacks/$stack && terraform init && terraform apply -auto-approve) >/dev/null
+		done
+		cat cdktf.out/stacks/*/terraform.tfstate >states
+		try() { echo "$* gives $(steady plan "$@" 2>/dev/null | grep -E '^[a-z ]+:|Too long' | tr '\n' '|'; echo ${PIPESTATUS[0]})"; }
+		set +e
+		try --var size=8
+		try --var size=9
+		try --var size=9 --allow base:random_password.db --stack unaffected
+		try --var size=99 --stack base
+		cat cdktf.out/stacks/*/terraform.tfstate | cmp - states`
+	expect(t, inSandbox(t, dir, script), 0,
+		"size=8 gives ok: nothing is lost or interrupted|0",
+		"size=9 gives loses: base:random_password.db|", "|cannot tell: direct:data.terraform_remote_state.in|"+
+			"cannot tell: indirect:data.terraform_remote_state.in|stop: loses 1, cannot tell 2|1",
+		"unaffected gives allowed: base:random_password.db|ok: allowed 1|0",
+		"base gives cannot tell: base|    | Too long for (sensitive).|no verdict: cannot tell 1|2")
+}
+
+func TestPlanSaysWhichTerraformItLacks(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, folder(t, files{"main.tf": ""}), "plan", "--format", "json")
+	cmd.Env = append(cmd.Env, "TERRAFORM_BINARY_NAME="+toolchain.Require(t).Engine()+"-missing")
+	expect(t, cmd, 2, `"kind": "cannot_tell"`, "-missing", "TERRAFORM_BINARY_NAME")
+}
