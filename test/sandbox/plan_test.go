@@ -37,7 +37,7 @@ func TestPlanReviewsEachStackAgainstItsRealStateAndAppliesNothing(t *testing.T) 
 			(cd cdktf.out/stacks/$stack && terraform init && terraform apply -auto-approve) >/dev/null
 		done
 		cat cdktf.out/stacks/*/terraform.tfstate >states
-		try() { echo "$* gives $(steady plan "$@" 2>/dev/null | grep -E '^[a-z ]+:|Too long' | tr '\n' '|'; echo ${PIPESTATUS[0]})"; }
+		try() { echo "$* gives $(steady plan "$@" 2>/dev/null | grep -E '^[a-z]|Too long' | tr '\n' '|'; echo ${PIPESTATUS[0]})"; }
 		set +e
 		try --var size=8
 		try --var size=9
