@@ -1,0 +1,48 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+func TestTheManualsWorkflowStopsOnlyAHarmfulEdit(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/pull-requests.md")
+	must(t, err)
+	checkout, err := filepath.Abs("../..")
+	must(t, err)
+	var script string
+	for _, step := range regexp.MustCompile(`(?m)^ +- run: (.*)$`).FindAllStringSubmatch(string(page), -1) {
+		// This revision is the checkout. The tests of the module install one that is published.
+		if install, found := strings.CutSuffix(step[1], "@REVISION"); found {
+			step[1] = `(cd "$CHECKOUT" && ` + install + ")"
+		}
+		script += step[1] + "\n"
+	}
+	for _, tt := range []struct {
+		name, edit, summary string
+		status              int
+	}{
+		{"harmless", password("8") + `output "a" { value = 1 }`, "nothing is lost", 0},
+		{"harmful", password("9"), "module.db.random_password.db", 1},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			t.Parallel()
+			dir := edited(t, files{"main.tf": `module "db" { source = "./db" }`, "db/main.tf": password("8")}, files{"db/main.tf": tt.edit})
+			shell(t, dir, "git commit --quiet --all --message edit")
+			temp, cmd := t.TempDir(), command(t, dir)
+			summary := filepath.Join(temp, "summary")
+			cmd.Path, cmd.Args = "/bin/bash", []string{"bash", "-eo", "pipefail", "-c", script}
+			cmd.Env = append(cmd.Env, "CHECKOUT="+checkout, "GOBIN="+temp, "PATH="+temp+":"+os.Getenv("PATH"),
+				"RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+summary)
+			out, err := cmd.CombinedOutput()
+			text, _ := os.ReadFile(summary)
+			if cmd.ProcessState.ExitCode() != tt.status || !strings.Contains(string(text), tt.summary) {
+				t.Errorf("%v, want status %d and a summary with %q:\n%s", err, tt.status, tt.summary, out)
+			}
+		})
+	}
+}
