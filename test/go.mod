@@ -24,7 +24,6 @@ require (
 	github.com/zclconf/go-cty v1.19.0
 	golang.org/x/crypto v0.60.0
 	golang.org/x/mod v0.42.0
-	google.golang.org/protobuf v1.36.12
 )
 
 require (
@@ -55,4 +54,5 @@ require (
 	golang.org/x/tools v0.52.0 // indirect
 	golang.org/x/tools/cmd/godoc v0.1.0-deprecated // indirect
 	golang.org/x/tools/godoc v0.1.0-deprecated // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
 )

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/steady/steady/internal/sandbox/localaws"
-	"github.com/steady/steady/internal/sandbox/terraform"
 )
 
 // withheld are the variables that hold the credentials of AWS or of a state backend, or that steer Terraform
@@ -28,36 +26,26 @@ func InputVariables() []string {
 
 // UserEnv returns the environment for a program of the user's: their own, without credentials, with the tools
 // on the PATH, and with AWS replaced by the local one.
-func (w *Workspace) UserEnv() []string {
+func (w *Workspace) UserEnv() []string { return w.userEnv(w.cloud()) }
+
+// SynthEnv is [Workspace.UserEnv] for an app that may be killed, whose temporary files go with the workspace.
+// Its endpoint refuses every call, whether or not the local AWS has started.
+func (w *Workspace) SynthEnv() []string { return append(w.userEnv(nil), "TMPDIR="+w.Dir) }
+
+func (w *Workspace) userEnv(cloud *localaws.Cloud) []string {
 	// Unlike Go's, Python's HTTP clients would send loopback traffic to the user's proxy.
 	direct := strings.TrimPrefix(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))+",127.0.0.1", ",")
 	own := slices.DeleteFunc(os.Environ(), withheld.MatchString)
-	return slices.Concat(own, w.toolsEnv(mirrorConfig), w.awsEnv(), []string{"no_proxy=" + direct, "NO_PROXY=" + direct})
+	return slices.Concat(own, w.toolsEnv(mirrorConfig), w.awsEnv(cloud),
+		[]string{"no_proxy=" + direct, "NO_PROXY=" + direct})
 }
-
-// SynthEnv is [Workspace.UserEnv] for an app that may be killed, whose temporary files go with the workspace.
-func (w *Workspace) SynthEnv() []string { return append(w.UserEnv(), "TMPDIR="+w.Dir) }
 
 // TerraformEnv returns the environment for `terraform init`, and for cdktf once the app is synthesized.
 func (w *Workspace) TerraformEnv() []string { return w.terraformEnv(mirrorConfig) }
 
-// Runner runs Terraform in dir, with the further variables env, and with the provider taken straight from its folder.
-// That halves the cost of a command, which otherwise checksums more than a gigabyte, and needs no init unless there
-// is a backend block. The price is that the configuration's version constraint on the provider goes unchecked.
-func (w *Workspace) Runner(dir string, env ...string) terraform.Runner {
-	return terraform.Runner{Engine: w.Tools.Engine(), Dir: dir, Env: append(w.terraformEnv(overrideConfig), env...)}
-}
-
-// Init prepares the isolated configuration in dir for [Workspace.Runner], and checks its version constraints.
-// It gets no module, not even for a test file behind a link.
-func (w *Workspace) Init(ctx context.Context, dir string) error {
-	fromMirror := terraform.Runner{Engine: w.Tools.Engine(), Dir: dir, Env: w.TerraformEnv()}
-	return fromMirror.Init(ctx, "-get=false")
-}
-
 func (w *Workspace) terraformEnv(config string) []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return !forTerraform.MatchString(entry) })
-	return slices.Concat(inherited, w.toolsEnv(config), w.awsEnv(), []string{
+	return slices.Concat(inherited, w.toolsEnv(config), w.awsEnv(w.cloud()), []string{
 		"HOME=" + w.Dir, "TMPDIR=" + w.Dir, "TF_IN_AUTOMATION=1", "TF_INPUT=0",
 		// Most of a short command goes on the provider's schema, and a third of that on collecting garbage.
 		"GOGC=400",
@@ -78,9 +66,9 @@ func (w *Workspace) toolsEnv(config string) []string {
 	}
 }
 
-func (w *Workspace) awsEnv() []string {
+func (w *Workspace) awsEnv(cloud *localaws.Cloud) []string {
 	none := localaws.Account{AccessKeyID: "none", SecretAccessKey: "none"}
-	cloud := cmp.Or(w.Cloud, &localaws.Cloud{URL: w.proxyURL, Account: none})
+	cloud = cmp.Or(cloud, &localaws.Cloud{URL: w.proxyURL, Account: none})
 	region := cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
 	return append(cloud.Env(), "AWS_REGION="+region, "AWS_DEFAULT_REGION="+region)
 }

@@ -13,9 +13,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/steady/steady/internal/sandbox/localaws"
+	"github.com/steady/steady/internal/sandbox/slimschema"
 	"github.com/steady/steady/internal/sandbox/toolchain"
 )
 
@@ -33,6 +35,9 @@ type Workspace struct {
 	proxyURL string
 	server   *localaws.Server        // nil if it is shared
 	endpoint atomic.Pointer[url.URL] // the cloud's
+
+	mu   sync.Mutex // for pool, and for Cloud while Start runs
+	pool *slimschema.Pool
 }
 
 // Open is [New] with the tools that [toolchain.Find] finds.
@@ -75,7 +80,8 @@ func (w *Workspace) serveProxy(out http.ResponseWriter, in *http.Request) {
 	http.Error(out, "the sandbox does not serve this request", http.StatusNotImplemented)
 }
 
-// Start starts a local AWS, with a moto of its own.
+// Start starts a local AWS, with a moto of its own. Apps may be synthesized meanwhile, but it must return before
+// [Workspace.Close] is called.
 func (w *Workspace) Start(ctx context.Context) (err error) {
 	if w.server, err = localaws.Start(ctx, w.Tools.Moto()); err != nil {
 		return err
@@ -85,6 +91,8 @@ func (w *Workspace) Start(ctx context.Context) (err error) {
 
 // StartOn starts a local AWS on a moto that other workspaces may share, and that the caller closes.
 func (w *Workspace) StartOn(server *localaws.Server) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.Cloud, err = server.NewCloud(); err != nil {
 		return err
 	}
@@ -93,8 +101,17 @@ func (w *Workspace) StartOn(server *localaws.Server) (err error) {
 	return err
 }
 
-// Close stops the local AWS and removes the scratch folder.
+func (w *Workspace) cloud() *localaws.Cloud {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.Cloud
+}
+
+// Close stops the providers and the local AWS, and removes the scratch folder.
 func (w *Workspace) Close() error {
+	if w.pool != nil {
+		w.pool.Close()
+	}
 	if w.Cloud != nil {
 		w.Cloud.Close()
 	}

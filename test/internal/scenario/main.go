@@ -8,7 +8,6 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/steady/steady/internal/sandbox/localaws"
-	"github.com/steady/steady/test/internal/slimschema"
 )
 
 // shared is what all the scenarios of a test program have in common.
@@ -21,7 +20,6 @@ var shared struct {
 
 // Main is the whole TestMain of a package of scenarios.
 func Main(m *testing.M) {
-	slimschema.Serve()
 	shared.inMain = true
 	status := m.Run()
 	if shared.moto != nil {

@@ -21,15 +21,12 @@ package scenario
 
 import (
 	"context"
-	"os"
 	"path/filepath"
-	"strconv"
 	"testing"
 
 	"github.com/steady/steady/internal/sandbox/localaws"
 	"github.com/steady/steady/internal/sandbox/toolchain"
 	"github.com/steady/steady/internal/sandbox/workspace"
-	"github.com/steady/steady/test/internal/slimschema"
 )
 
 // Region is the region of a provider that names none.
@@ -76,14 +73,8 @@ func NewWith(t *testing.T, tools *toolchain.Toolchain) *Scenario {
 
 	s.Cloud, s.space = space.Cloud, space
 	s.env = []string{"AWS_REGION=" + Region, "AWS_DEFAULT_REGION=" + Region}
-	if full, _ := strconv.ParseBool(os.Getenv("STEADY_FULL_SCHEMA")); !full {
-		cache := filepath.Join(tools.Dir, "cache", "schemas-aws-"+tools.Pair.Provider)
-		s.providers, err = slimschema.Start(tools.Provider(), space.Dir, cache, s.stacks)
-		s.Check(err)
-		t.Cleanup(s.providers.Close)
-		s.env = append(s.env, s.providers.Env...)
-		s.Check(space.UseProvider(s.providers.Program))
-	}
+	s.providers, err = space.Pool()
+	s.Check(err)
 	s.Clients, s.Deployment = s.In(s.Cloud.Account), s.Stack(MainStack)
 	return s
 }

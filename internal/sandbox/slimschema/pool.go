@@ -6,18 +6,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
-	"syscall"
+
+	"github.com/steady/steady/internal/sandbox/process"
 )
 
-// launcher becomes the provider, and leaves behind a shell that kills it when its input closes. We hold the
-// other end of that pipe, so the provider dies with us even if we are killed outright.
-const launcher = `exec 3<&0
-(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
-exec "$0" </dev/null 3<&-`
+// mostIdle limits the memory of an app with many stacks, each of which needs providers of its own.
+const mostIdle = 4
 
 // Pool keeps real providers running between uses. The engine starts one for each step of each command, and
 // starting is most of a provider's work. The engine configures the provider anew at each use, as it does one
@@ -28,14 +29,12 @@ exec "$0" </dev/null 3<&-`
 type Pool struct {
 	// Program is the running program under a provider's name, for the engine to start.
 	Program string
-	// Env is to be added to the engine's environment.
-	Env []string
 
 	listener net.Listener
-	provider string
+	path     string // of the real provider
 
 	mu      sync.Mutex
-	running map[*process]bool // to whether a relay has it
+	running []*provider // oldest first
 }
 
 // request is the folder and the environment in which the engine would have started the provider.
@@ -47,22 +46,28 @@ type request struct {
 // grant is the socket of a provider that no other relay has, or the reason why there is none.
 type grant struct{ Socket, Failure string }
 
-type process struct {
-	cmd    *exec.Cmd
+type provider struct {
+	group  *process.Group
+	dir    fs.FileInfo // a path will not do: the folder may have been made anew
 	socket string
+	taken  bool
 	ended  chan struct{}
 	stderr bytes.Buffer // to be read once ended is closed
+}
+
+func (p *provider) kill() {
+	p.group.Kill()
+	<-p.ended
 }
 
 // Kill ends all the providers, and waits until they are gone. The pool can still be used.
 func (p *Pool) Kill() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for provider := range p.running {
-		_ = provider.cmd.Process.Kill()
-		<-provider.ended
+	for _, provider := range p.running {
+		provider.kill()
 	}
-	clear(p.running)
+	p.running = nil
 }
 
 // Close ends the pool and its providers.
@@ -106,60 +111,67 @@ func (p *Pool) serve(relay io.ReadWriter) error {
 		return fmt.Errorf("the provider stopped:\n%s", &provider.stderr)
 	case err := <-answered:
 		if err != nil { // the relay was killed, perhaps in the middle of a call
-			return provider.cmd.Process.Kill()
+			provider.kill()
+			return nil
 		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.running[provider] {
-		p.running[provider] = false
-	}
+	provider.taken = false
 	return nil
 }
 
-func (p *Pool) take(req request) (*process, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for provider, taken := range p.running {
-		if !taken && provider.cmd.Dir == req.Dir {
-			p.running[provider] = true
-			return provider, nil
-		}
-	}
-	provider, err := start(p.provider, req)
-	if err == nil {
-		p.running[provider] = true
-	}
-	return provider, err
-}
-
-func start(program string, req request) (*process, error) {
-	cmd := exec.Command("/bin/sh", "-c", launcher, program)
-	provider := &process{cmd: cmd, ended: make(chan struct{})}
-	// Unless told otherwise, a provider logs every call in full. One that lasts must also collect its garbage.
-	cmd.Env = append(req.Env, "TF_LOG_SDK=off", "TF_LOG_PROVIDER_AWS=off", "GOGC=150")
-	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = req.Dir, &provider.stderr, &syscall.SysProcAttr{Setpgid: true}
-	if _, err := cmd.StdinPipe(); err != nil {
-		return nil, err
-	}
-	stdout, err := cmd.StdoutPipe()
+func (p *Pool) take(req request) (*provider, error) {
+	dir, err := os.Stat(req.Dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	idle := slices.DeleteFunc(slices.Clone(p.running), func(other *provider) bool { return other.taken })
+	if i := slices.IndexFunc(idle, func(other *provider) bool { return os.SameFile(other.dir, dir) }); i >= 0 {
+		idle[i].taken = true
+		return idle[i], nil
+	}
+	for _, old := range idle[:max(0, len(idle)+1-mostIdle)] {
+		old.kill()
+		p.running = slices.DeleteFunc(p.running, func(other *provider) bool { return other == old })
+	}
+	fresh := &provider{dir: dir, taken: true, ended: make(chan struct{})}
+	if fresh.group, err = process.NewGroup(); err != nil {
 		return nil, err
+	}
+	if err := fresh.start(p.path, req); err != nil {
+		fresh.group.Kill()
+		return nil, err
+	}
+	p.running = append(p.running, fresh)
+	return fresh, nil
+}
+
+func (p *provider) start(program string, req request) error {
+	cmd := exec.Command(program)
+	// Unless told otherwise, a provider logs every call in full. One that lasts must also collect its garbage.
+	cmd.Env = append(req.Env, "TF_LOG_SDK=off", "TF_LOG_PROVIDER_AWS=off", "GOGC=150")
+	cmd.Dir, cmd.Stderr = req.Dir, &p.stderr
+	p.group.Add(cmd)
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
 	}
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	go func() {
 		_ = cmd.Wait()
-		close(provider.ended)
+		close(p.ended)
 	}()
 	rest, ok := strings.CutPrefix(line, handshake)
 	if !ok {
-		_ = cmd.Process.Kill()
-		<-provider.ended
-		return nil, fmt.Errorf("the provider's first line is %q:\n%s", line, &provider.stderr)
+		p.kill()
+		return fmt.Errorf("the provider's first line is %q:\n%s", line, &p.stderr)
 	}
-	provider.socket, _, _ = strings.Cut(rest, "|")
-	return provider, nil
+	p.socket, _, _ = strings.Cut(rest, "|")
+	return nil
 }

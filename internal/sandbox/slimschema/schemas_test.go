@@ -2,7 +2,10 @@ package slimschema
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"testing/fstest"
@@ -32,13 +35,22 @@ func TestOnlyUnmentionedTypesAreDropped(t *testing.T) {
 	}
 }
 
-func TestTypesAreFoundInConfigurationModulesAndState(t *testing.T) {
-	types, err := mentionedTypes(fstest.MapFS{
-		"main/cdk.tf.json":       {Data: []byte(`{"resource":{"aws_route53_zone":{}}}`)},
-		"main/module/main.tf":    {Data: []byte(`data "aws_ami" "x" {}`)},
-		"main/terraform.tfstate": {Data: []byte(`"type": "aws_eip",`)},
-	})
-	got, want := slices.Sorted(maps.Keys(types)), []string{"aws_ami", "aws_eip", "aws_route53_zone"}
+func TestTypesAreFoundWhereverTheEngineCouldMeetThem(t *testing.T) {
+	root := t.TempDir()
+	must(t, os.CopyFS(root, fstest.MapFS{
+		"old/main.tofu":   {Data: []byte(`resource "aws_eip" "dropped" {}`)},
+		"new/cdk.tf.json": {Data: []byte(`{"resource":{"aws_route53_zone":{}, "\u0061ws\u005Fvpc":{}}}`)},
+		"new/README.md":   {Data: []byte(`aws_not_configuration`)},
+		"new/.terraform/modules/modules.json": {Data: fmt.Appendf(nil,
+			`{"Modules":[{"Dir":"../beside"},{"Dir":"gone"},{"Dir":%q}]}`, filepath.Join(root, "far"))},
+		"beside/main.tf": {Data: []byte(`check "c" { data aws_ami x {} }`)},
+		"far/main.tf":    {Data: []byte(`resource "aws_sub\U0000006eet" "x" {}`)},
+	}))
+	record := filepath.Join(root, typesFile)
+	_, err := mentionedTypes(filepath.Join(root, "old"), record)
+	must(t, err)
+	types, err := mentionedTypes(filepath.Join(root, "new"), record)
+	got, want := slices.Sorted(maps.Keys(types)), []string{"aws_ami", "aws_eip", "aws_route53_zone", "aws_subnet", "aws_vpc"}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"syscall"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -45,7 +44,7 @@ func (r *relay) slimSchemas(req *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	keep, err := mentionedTypes(os.DirFS(r.sources))
+	keep, err := mentionedTypes(".", filepath.Join(r.scratch, typesFile))
 	if err != nil {
 		return nil, err
 	}
@@ -84,25 +83,6 @@ func (r *relay) savedAnswer(req *http.Request) ([]byte, error) {
 		return nil, err
 	}
 	return message, os.Rename(file+".part", file)
-}
-
-var typeName = regexp.MustCompile(`aws_[a-z0-9_]+`)
-
-func mentionedTypes(sources fs.FS) (map[string]bool, error) {
-	types := map[string]bool{}
-	return types, fs.WalkDir(sources, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		text, err := fs.ReadFile(sources, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // the lock file of another stack's command
-		}
-		for _, word := range typeName.FindAll(text, -1) {
-			types[string(word)] = true
-		}
-		return err
-	})
 }
 
 // keepTypes drops from a protobuf message each entry of a map whose key is an AWS type that is not in keep.

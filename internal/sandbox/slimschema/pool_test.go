@@ -18,7 +18,7 @@ func newPool(t *testing.T) *Pool {
 	provider := filepath.Join(scratch, "provider")
 	script := "#!/bin/sh\necho last words >&2\necho \"" + handshake + "$$|grpc|\"\nexec sleep 600"
 	must(t, os.WriteFile(provider, []byte(script), 0o700))
-	pool, err := Start(provider, scratch, "", "")
+	pool, err := Start(provider, scratch)
 	must(t, err)
 	t.Cleanup(pool.Close)
 	return pool
@@ -26,7 +26,7 @@ func newPool(t *testing.T) *Pool {
 
 func take(t *testing.T, pool *Pool) (r *relay, pid int) {
 	t.Helper()
-	r = newRelay(pool.listener.Addr().String(), "", "")
+	r = newRelay(filepath.Dir(pool.Program), "")
 	socket, err := r.socket()
 	must(t, err)
 	pid, err = strconv.Atoi(socket)
@@ -65,5 +65,24 @@ func TestARelayEndsWithItsProvider(t *testing.T) {
 	}
 	if err := <-r.done; err == nil || !strings.Contains(err.Error(), "last words") {
 		t.Errorf("the relay ended with %v, want the provider's stderr", err)
+	}
+}
+
+func TestAFolderThatIsMadeAnewGetsANewProviderAndOldOnesEnd(t *testing.T) {
+	pool, dir := newPool(t), filepath.Join(t.TempDir(), "stack")
+	var pids []int
+	for range mostIdle + 2 {
+		must(t, os.RemoveAll(dir))
+		must(t, os.Mkdir(dir, 0o700))
+		t.Chdir(dir)
+		r, pid := take(t, pool)
+		r.shutDown()
+		must(t, <-r.done)
+		pids = append(pids, pid)
+	}
+	for i, pid := range pids {
+		if runs, want := syscall.Kill(pid, 0) == nil, i >= 2; runs != want {
+			t.Errorf("of %v, %d runs: %v, want %v", pids, pid, runs, want)
+		}
 	}
 }

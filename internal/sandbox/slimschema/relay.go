@@ -23,7 +23,7 @@ const handshake = "1|5|unix|"
 
 // relay serves one engine connection. gRPC is HTTP/2, so a plain reverse proxy carries it.
 type relay struct {
-	pool, cache, sources string
+	scratch, cache string
 
 	socket func() (string, error) // takes a provider, the first time
 	taken  chan struct{}
@@ -32,8 +32,8 @@ type relay struct {
 	proxy  *httputil.ReverseProxy
 }
 
-func newRelay(pool, cache, sources string) *relay {
-	r := &relay{pool: pool, cache: cache, sources: sources, taken: make(chan struct{}), done: make(chan error, 1)}
+func newRelay(scratch, cache string) *relay {
+	r := &relay{scratch: scratch, cache: cache, taken: make(chan struct{}), done: make(chan error, 1)}
 	r.socket = sync.OnceValues(r.takeProvider)
 	r.proxy = &httputil.ReverseProxy{
 		Rewrite:       func(p *httputil.ProxyRequest) { p.SetURL(&url.URL{Scheme: "http", Host: "provider"}) },
@@ -61,12 +61,12 @@ func plainHTTP2() *http.Protocols {
 }
 
 func (r *relay) serve() error {
-	dir, err := os.MkdirTemp("", "slim")
+	dir, err := os.MkdirTemp(r.scratch, "")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	listener, err := net.Listen("unix", filepath.Join(dir, "relay"))
+	listener, err := net.Listen("unix", filepath.Join(dir, "s"))
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (r *relay) takeProvider() (socket string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if r.lease, err = net.Dial("unix", r.pool); err != nil {
+	if r.lease, err = net.Dial("unix", filepath.Join(r.scratch, poolSocket)); err != nil {
 		return "", err
 	}
 	if err := json.NewEncoder(r.lease).Encode(request{dir, os.Environ()}); err != nil {

@@ -1,0 +1,77 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/steady/steady/internal/sandbox/slimschema"
+	"github.com/steady/steady/internal/sandbox/terraform"
+	"github.com/steady/steady/internal/sandbox/toolchain"
+)
+
+// Runner runs Terraform in dir, with the further variables env, against the local AWS, which must have started.
+// It takes the providers straight from their folders: otherwise each command checksums more than a gigabyte.
+// It needs [Workspace.Init] only for a backend block, and checks no version constraint on a provider.
+func (w *Workspace) Runner(dir string, env ...string) terraform.Runner {
+	env = slices.Concat(w.terraformEnv(overrideConfig), slimschema.Env(w.Dir, w.schemaCache()), env)
+	return terraform.Runner{Engine: w.Tools.Engine(), Dir: dir, Env: env}
+}
+
+// schemaCache is among the tools, unless those are read-only, as in an image for CI.
+func (w *Workspace) schemaCache() string {
+	cache := filepath.Join(w.Tools.Dir, "cache", "schemas-aws-"+w.Tools.Pair.Provider)
+	if os.MkdirAll(cache, 0o755) != nil || unix.Access(cache, unix.W_OK) != nil {
+		return filepath.Join(w.Dir, "schemas")
+	}
+	return cache
+}
+
+// Init prepares the isolated configuration in dir for [Workspace.Runner], and checks its version constraints.
+// It gets no module, not even for a test file behind a link.
+func (w *Workspace) Init(ctx context.Context, dir string) error {
+	if _, err := w.Pool(); err != nil {
+		return err
+	}
+	versions := terraform.Runner{Engine: w.Tools.Engine(), Dir: dir, Env: w.terraformEnv(versionsConfig)}
+	if err := versions.Init(ctx, "-get=false"); err != nil {
+		return err
+	}
+	// Tools that an earlier version installed are good for any stack that needs no more than they have.
+	for _, p := range w.Tools.Providers() {
+		needed := slices.ContainsFunc(registries, func(registry string) bool {
+			return exists(filepath.Join(dir, ".terraform", "providers", registry, "hashicorp", p.Name))
+		})
+		if needed && !exists(p.Program) {
+			return fmt.Errorf("%w: %s lacks the provider %s %s; run `steady tools`, or `make tools` for a checkout's",
+				toolchain.ErrMissing, w.Tools.Dir, p.Name, p.Version)
+		}
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Pool makes each Runner use the AWS provider through package slimschema, as [Workspace.Init] does, and returns the
+// pool. With STEADY_FULL_SCHEMA=true it does nothing, and returns nil.
+func (w *Workspace) Pool() (*slimschema.Pool, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if full, _ := strconv.ParseBool(os.Getenv("STEADY_FULL_SCHEMA")); full || w.pool != nil {
+		return w.pool, nil
+	}
+	pool, err := slimschema.Start(w.Tools.Provider(), w.Dir)
+	if err != nil {
+		return nil, err
+	}
+	w.pool = pool
+	return pool, w.override(pool.Program)
+}
