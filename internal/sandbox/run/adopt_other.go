@@ -1,0 +1,5 @@
+//go:build !linux
+
+package run
+
+func adoptOrphans() error { return nil }
