@@ -30,6 +30,7 @@ var groups = []group{
 	{"guard", (*bench).guardRows},
 	{"modules", (*bench).guardCommandRows},
 	{"calls", (*bench).callRows},
+	{"check", (*bench).checkRows},
 	{"plan", (*bench).planRows},
 }
 
