@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -69,7 +70,34 @@ func TestANewAppInstallsTheLibraryAndTheCommand(t *testing.T) {
 			if usage := run(t, app, env, filepath.Join(app, "steady-sandbox"), "--help"); !strings.Contains(usage, "Usage:") {
 				t.Errorf("the installed command's help is %q", usage)
 			}
+
+			run(t, app, append(env, "GOBIN="+app), "go", "install", library+"/cmd/steady@"+release)
+			steady := filepath.Join(app, "steady")
+			if got := run(t, app, env, steady, "--version"); got != "steady "+release {
+				t.Errorf("the installed command's version is %q, want %s", got, release)
+			}
+			refusesWithoutTools(t, env, steady, tools)
+
+			run(t, app, env, "go", "get", "-tool", library+"/cmd/steady@"+release)
+			if got := run(t, app, env, "go", "tool", "steady", "--version"); got != "steady "+release {
+				t.Errorf("the tool's version is %q, want %s", got, release)
+			}
 		})
+	}
+}
+
+// refusesWithoutTools runs the command as a new user, in another person's checkout that has tools of its own.
+func refusesWithoutTools(t *testing.T, env []string, steady string, tools *toolchain.Toolchain) {
+	t.Helper()
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "main.tf"), []byte(`resource "terraform_data" "a" {}`))
+	check(t, os.Symlink(tools.Dir, filepath.Join(dir, ".tools")))
+	for _, args := range [][]string{{"check"}, {"run", "--", "true"}} {
+		cmd := exec.CommandContext(t.Context(), steady, args...)
+		cmd.Dir, cmd.Env = dir, slices.Concat(env, []string{"HOME=" + t.TempDir(), "XDG_CACHE_HOME=", "STEADY_TOOLS="})
+		if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != 2 || !bytes.Contains(out, []byte("`steady tools`")) {
+			t.Errorf("%s without tools: %v\n%s", args[0], err, out)
+		}
 	}
 }
 
