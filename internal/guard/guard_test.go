@@ -48,6 +48,8 @@ func TestVerdictsAndPlaces(t *testing.T) {
 		{name: "in a fetched module, at its call", files: fetched("\n" + machine(burstable)),
 			want: "warning module.far.aws_instance.web credit-mode-missing", status: 1, says: "\n    in .terraform/modules/far/main.tf:2\n"},
 		{name: "a module that is not on disk", files: files{"a.tf": fetchedCall}, want: "cannot tell a.tf:2", status: 2, says: "run `terraform get`"},
+		{name: "in an app, that has its construct's path", files: files{"cdk.tf.json": `{"//": {"metadata": {"stackName": "prod"}},
+			"module": {"far": {"source": "acme/far/aws", "//": {"metadata": {"path": "prod/far"}}}}}`}, want: "cannot tell prod/far", status: 2},
 		{name: "the rest is judged without it", files: files{"a.tf": fetchedCall + machine(burstable)},
 			want: "cannot tell a.tf:2, " + modeless, status: 1},
 		{name: "a name stays on its line", files: files{"a.tf.json": `{"resource": {"aws_instance": {"a\u001b": {"instance_type": "t3.nano"}}}}`},

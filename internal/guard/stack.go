@@ -130,9 +130,23 @@ func (s *stack) reportUnread(m *config.Module) {
 	for name := range strings.SplitSeq(m.Key, ".") {
 		trail = append(trail, rules.Step{Block: "module." + name})
 	}
-	e := s.locate(trail, "source", s.path)
-	e.level, e.text = levelUnsure, fmt.Sprintf("%s: what is in it: %v", m.Address(), m.Err)
+	path := s.path
+	if calls := s.top.blocks[trail[0].Block]; len(calls) > 0 {
+		path = cmp.Or(constructPath(calls[0].Body), path)
+	}
+	e := s.locate(trail, "source", path)
+	e.level, e.text = levelUnsure, fmt.Sprintf("%s: %v", m.Address(), m.Err)
 	s.run.entries, s.run.partial = append(s.run.entries, e), true
+}
+
+// constructPath returns the path that cdktf notes in a block, or "".
+func constructPath(body *config.Object) string {
+	for _, name := range []string{config.Comment, "metadata"} {
+		if body, _ = body.Get(name).(*config.Object); body == nil {
+			return ""
+		}
+	}
+	return body.Text("path")
 }
 
 // locate returns an entry that leads to a field of the block at the end of a trail. Its place is the last on the way
