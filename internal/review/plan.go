@@ -37,6 +37,7 @@ type document struct {
 		Root struct {
 			Variables map[string]struct{ Sensitive bool }
 			Resources []struct{ Address string }
+			Calls     map[string]struct{} `json:"module_calls"`
 		} `json:"root_module"`
 	}
 	Prior struct {

@@ -42,8 +42,8 @@ func (j *judge) refused(c *change) {
 		if user.keeps {
 			fix = "Take it off its user first."
 		}
-		j.add(c, WillFail, j.cause(c).argument,
-			"It is destroyed while "+user.address+" uses it, which AWS refuses.", fix)
+		cause := j.cause(c)
+		j.add(c, WillFail, cause.argument, cause.message+" AWS will not delete it while "+user.address+" uses it.", fix)
 	}
 }
 

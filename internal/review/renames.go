@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"strconv"
+	"strings"
 )
 
 // renames has what to do about each destroyed resource that looks like one that is created.
@@ -42,23 +43,33 @@ func (j *judge) rename(from, to *change, modules map[string]string) rename {
 		paste := "MovedFrom: " + strconv.Quote(from.Address) + ","
 		return rename{to: to, fix: "If so, give the construct this prop.", paste: paste}
 	}
-	source, target := from.Address, to.Address
-	if from.Previous != "" && withoutKeys(from.Previous) == withoutKeys(source) {
-		source = from.Previous // Terraform itself moves it to [0], but only if no moved block names it
-	}
-	if module, _ := topModule(source); modules[module] != "" {
-		source, target = module, modules[module]
-	}
-	fix := "If so, add this block to the root module."
+	fix := "If so, add this to the root module."
 	if old, certain := j.path(from.Address); from.Module == "" && (certain || j.paths().ours) {
-		fix = "If so, call MoveFromId on the new resource, or put this block in a .tf file beside cdk.tf.json."
+		fix = "If so, call MoveFromId on the new resource, or put this in a .tf file beside cdk.tf.json."
 		if from.Type == "aws_iam_user_ssh_key" {
 			fix += " On a ManagedSSHKey, set RenamedFrom: " + strconv.Quote(old) + " instead."
 		}
 	}
 	same, different := compare(from, to)
-	paste := fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}", source, target)
-	return rename{to, fix, paste, same > 0 && different == 0}
+	return rename{to, fix, j.moved(from, to, modules), same > 0 && different == 0}
+}
+
+// moved returns the blocks that move a resource, or the module that it is renamed with.
+func (j *judge) moved(from, to *change, modules map[string]string) string {
+	const block = "moved {\n  from = %s\n  to   = %s\n}"
+	source, target, declared := from.Address, to.Address, from.Reason == "delete_because_wrong_repetition"
+	if source == from.Previous+"[0]" {
+		source, declared = from.Previous, true // Terraform moves it there itself only if no block names it
+	}
+	if module, _ := topModule(source); modules[module] != "" {
+		source, target = module, modules[module]
+		_, declared = j.Plan.Configuration.Root.Calls[strings.TrimPrefix(module, "module.")]
+	}
+	// Two addresses without keys name whole blocks, and Terraform refuses a move from one that is still in the code.
+	if declared && !strings.HasSuffix(source, "]") && !strings.HasSuffix(target, "]") {
+		return fmt.Sprintf(block+"\n"+block, source, source+"[0]", source+"[0]", target)
+	}
+	return fmt.Sprintf(block, source, target)
 }
 
 // addChildren gives the volumes, the address and the rest of a renamed construct the fix that moves them all. They are

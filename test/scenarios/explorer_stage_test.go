@@ -28,6 +28,7 @@ type stage struct {
 	seeds       map[seedKey]bool // to whether the main stack manages it
 	values      map[string]map[string]any
 	deploys     int
+	beforeApply func() // is called once, if set
 
 	// These hold during a synth.
 	main, other cdktf.TerraformStack
@@ -234,6 +235,10 @@ func (x *stage) readValues() {
 // deploy returns what the main stack planned, and its errors.
 func (x *stage) deploy(build func(stack cdktf.TerraformStack)) (terraform.Changes, string) {
 	x.prepare(build)
+	if x.beforeApply != nil {
+		x.beforeApply()
+		x.beforeApply = nil
+	}
 	return x.Start(parallelism).Wait()
 }
 

@@ -149,6 +149,7 @@ func explore(x *stage, batch []version) {
 		return
 	}
 	before, since := x.look(), len(x.Cloud.Calls())
+	x.beforeApply = e.judgeReview
 	changes, failure := e.deployAll(version.edited)
 	if batch[0].Expect().Stops != edits.Never {
 		e.judgeStop(before, failure, since)

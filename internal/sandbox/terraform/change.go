@@ -2,9 +2,10 @@ package terraform
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/steady/steady/internal/review"
 )
 
 // Action is what a plan does to a resource or an output.
@@ -117,7 +118,18 @@ func shorten(value string) string {
 	return string(runes[:end]) + "..." + string(runes[len(runes)-end:])
 }
 
-var privateKey = regexp.MustCompile(`(?s)-+ ?BEGIN [A-Z0-9 ]*PRIVATE KEY.*?(END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-+|$)`)
+func withoutKeys(text string) string { return review.WithoutKeys(text) }
 
-// withoutKeys hides private keys, which end up in user data and in mistaken attributes that nobody marked sensitive.
-func withoutKeys(text string) string { return privateKey.ReplaceAllString(text, "(private key)") }
+// hideCopies hides the sensitive values of a plan where Terraform has not marked them, as in tags_all.
+func (cs Changes) hideCopies(planJSON []byte) error {
+	plan, err := review.Read(planJSON)
+	if err != nil {
+		return err
+	}
+	for _, c := range cs {
+		for i, a := range c.Attributes {
+			c.Attributes[i].Before, c.Attributes[i].After = plan.Hide(a.Before), plan.Hide(a.After)
+		}
+	}
+	return nil
+}

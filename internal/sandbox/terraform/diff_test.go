@@ -56,3 +56,18 @@ func TestDifferences(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUnmarkedCopyOfASensitiveValueIsHidden(t *testing.T) {
+	const plan = `{"format_version": "1.2", "resource_changes": [{"address": "a.b", "type": "a", "change": {"actions": ["update"],
+		"before": {"tags": {"k": "old"}, "tags_all": {"k": "old"}}, "after": {"tags": {"k": "new \"one\""}, "tags_all": {"k": "new \"one\"", "n": 1}},
+		"before_sensitive": {"tags": {"k": true}}, "after_sensitive": {"tags": {"k": true}}}}]}`
+	var decoded tfjson.Plan
+	if err := json.Unmarshal([]byte(plan), &decoded); err != nil {
+		t.Fatal(err)
+	}
+	changes := withAttributes(Changes{{Address: "a.b", Action: Update}}, &decoded)
+	err := changes.hideCopies([]byte(plan))
+	if got := changes.String(); err != nil || strings.Contains(got, "old") || strings.Contains(got, "one") || !strings.Contains(got, "tags_all.n: null -> 1") {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

@@ -49,7 +49,7 @@ func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
 	if len(changes) == 0 {
 		return nil, errors.New("terraform plan: the plan is not empty, but it names no change")
 	}
-	return &Plan{Changes: changes, JSON: text}, nil
+	return &Plan{Changes: changes, JSON: text}, changes.hideCopies(text)
 }
 
 // withAttributes adds what only the saved plan has: the attributes that differ, and the changes to outputs.

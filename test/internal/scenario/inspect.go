@@ -63,6 +63,16 @@ func (d *Deployment) PlanJSON(args ...string) []byte {
 	return plan.JSON
 }
 
+// TryPlanJSON is [Deployment.PlanJSON] for a plan that may fail. It also returns the text of the errors.
+func (d *Deployment) TryPlanJSON(args ...string) (text []byte, failure string) {
+	d.t.Helper()
+	plan, err := d.runner.Plan(d.context(), args...)
+	if err != nil {
+		return nil, d.failure(err)
+	}
+	return plan.JSON, ""
+}
+
 // WholePlan is [Deployment.PlanJSON], decoded.
 func (d *Deployment) WholePlan(args ...string) (plan *tfjson.Plan) {
 	d.t.Helper()

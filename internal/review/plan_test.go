@@ -1,0 +1,70 @@
+package review
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const losingPlan = `{"format_version":"1.2","planned_values":{},
+"resource_changes":[{"address":"aws_eip.é","type":"aws_eip","change":{"actions":["delete"]}}]}`
+
+func TestWhatIsNotAPlanIsAnErrorWithTheCommand(t *testing.T) {
+	for _, tt := range []struct{ name, text, want string }{
+		{"nothing", " \n", "empty"},
+		{"a binary plan", "PK\x03\x04\x14\x00\xff", "binary plan"},
+		{"an encrypted plan", `{"meta":{},"encrypted_data":"AA==","encryption_version":"v0"}`, "encrypted"},
+		{"a state file", `{"version":4,"lineage":"x","outputs":{"a":{"value":"hunter2"}},"resources":[]}`, "a state"},
+		{"a state, shown", `{"format_version":"1.0","values":{"root_module":{}}}`, "a state"},
+		{"an empty state, shown", `{"format_version":"1.0"}`, "a state"},
+		{"an errored plan", `{"format_version":"1.2","planned_values":{},"errored":true}`, "ended in an error"},
+		{"the log", `{"@level":"info","type":"version"}` + "\n" + `{"@level":"info"}`, "plan -json"},
+		{"the plan as text", "Terraform will perform hunter2", "not JSON"},
+		{"a wrapper's lines", "[command]/usr/bin/terraform-bin show -json\n" + losingPlan, "terraform_wrapper"},
+		{"half a plan", losingPlan[:90], "cut short"},
+		{"two plans", losingPlan + losingPlan, "one plan"},
+		{"broken JSON", `{"a": hunter2}`, "broken at byte"},
+		{"other JSON", `{"resource":{}}`, "not a plan"},
+		{"null", `null`, "not a plan"},
+		{"a list", `[]`, "not a plan"},
+		{"a newer format", `{"format_version":"2.0","planned_values":{}}`, `"2.0"`},
+		{"changes of the wrong type", `{"format_version":"1.2","resource_changes":"hunter2"}`, "resource_changes is of the wrong type"},
+		{"a change without actions", `{"format_version":"1.2","resource_changes":[{"address":"a.b","type":"a"}]}`, "[0] lacks"},
+		{"a null change", `{"format_version":"1.2","resource_changes":[null]}`, "[0] lacks"},
+	} {
+		_, err := Read([]byte(tt.text))
+		if err == nil || !strings.Contains(err.Error(), tt.want) || !strings.Contains(err.Error(), "terraform show -json") ||
+			strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v, want %q", tt.name, err, tt.want)
+		}
+	}
+}
+
+func TestAPlanIsReadAsPeopleSaveIt(t *testing.T) {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(losingPlan + "\r\n")
+	for name, text := range map[string]string{"plain": losingPlan, "a BOM": "\ufeff" + losingPlan, "UTF-16": utf16} {
+		plan, err := Read([]byte(text))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if got := brief(Review([]Stack{{Plan: plan}}, nil)); got != "loses aws_eip.é" {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestChangedOutputs(t *testing.T) {
+	output := func(action string, before, after, unknown any) obj {
+		return obj{"actions": []string{action}, "before": before, "after": after, "after_unknown": unknown}
+	}
+	plan := planOf(t, obj{"output_changes": obj{
+		"same": output("no-op", 1, 1, false), "now_sensitive": output("update", 1, 1, false),
+		"changed": output("update", 1, 2, false), "unknown": output("update", nil, nil, true),
+		"made": output("create", nil, 1, false), "gone": output("delete", 1, nil, false),
+	}})
+	if got := plan.ChangedOutputs(); !slices.Equal(got, []string{"changed", "gone", "made", "unknown"}) {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,69 @@
+package scenarios
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/steady/steady/internal/edits"
+	"github.com/steady/steady/internal/review"
+)
+
+var thingsByType = map[string]edits.Thing{
+	"aws_instance": edits.Machine, "aws_ebs_volume": edits.Volume, "aws_eip": edits.Address, "aws_iam_role": edits.Role,
+	"aws_iam_user_ssh_key": edits.Key, "aws_acm_certificate": edits.Certificate, "aws_route53_record": edits.Record,
+}
+
+// judgeReview holds the review of the explorer's edit to the table.
+func (e exploration) judgeReview() {
+	if e.batch[0].Expect().Stops == edits.AtPlan {
+		return
+	}
+	plan, failure := e.TryPlanJSON(parallelism, "-refresh=false")
+	if failure != "" {
+		return // the apply fails too, and is blamed
+	}
+	all := reviewOf(e.t, plan).Findings
+	for _, v := range e.batch {
+		findings := slices.DeleteFunc(slices.Clone(all), func(f review.Finding) bool { return !strings.Contains(f.Address, v.id) })
+		if fault := reviewFault(v.edited(), findings); fault != "" {
+			e.t.Errorf("%s %s: the review %s:\n%+v", v.id, v.Case, fault, findings)
+		}
+	}
+}
+
+func reviewFault(v version, findings []review.Finding) string {
+	want, kinds := v.Expect(), map[review.Kind]bool{}
+	var lost []edits.Thing
+	for _, f := range findings {
+		kind, _, _ := strings.Cut(f.Address, ".")
+		if kinds[f.Kind] = true; f.Kind == review.Loses {
+			lost = append(lost, thingsByType[kind])
+		}
+	}
+	if want.Stops == edits.InApply {
+		foreseeable := want.Says == "cannot be smaller" || want.Says == "DuplicateSSHPublicKey"
+		if foreseeable && !kinds[review.WillFail] {
+			return "does not say that it will fail"
+		}
+		return ""
+	}
+	for _, thing := range want.Loses {
+		// A certificate is made before the old one goes, and a record may be one that no certificate needs.
+		if thing != edits.Policy && thing != edits.Certificate && thing != edits.Record && !slices.Contains(lost, thing) {
+			return "does not name " + string(thing)
+		}
+	}
+	// A value that is unknown at plan may turn out to restart nothing.
+	certain := v.Wiring != edits.Lookup && v.Wiring != edits.Managed
+	switch {
+	case slices.ContainsFunc(lost, func(thing edits.Thing) bool { return !slices.Contains(want.Loses, thing) }):
+		return "names a loss that the table has not"
+	case kinds[review.WillFail] || kinds[review.CannotTell]:
+		return "doubts an apply that works"
+	case want.Effect == edits.Restarts && !kinds[review.Interrupts] && v.props["State"] != "stopped":
+		return "does not name the restart"
+	case want.Effect < edits.Restarts && len(findings) > 0 && certain && len(want.Loses) == 0 && v.props["State"] != "stopped":
+		return "is not silent"
+	}
+	return ""
+}
