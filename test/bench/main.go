@@ -29,6 +29,7 @@ var groups = []group{
 	{"scale", (*bench).scaleRows},
 	{"guard", (*bench).guardRows},
 	{"modules", (*bench).guardCommandRows},
+	{"review", (*bench).reviewRows},
 	{"calls", (*bench).callRows},
 	{"check", (*bench).checkRows},
 	{"plan", (*bench).planRows},
