@@ -41,8 +41,12 @@ type Cloud struct {
 
 	published   map[string]int    // image parameter to its current release
 	credits     map[string]string // by instance id
-	monitoring  map[string]string // by instance id, if changed since the launch
 	unencrypted map[string]bool   // by volume id, for those that moto encrypts unasked
+	primaryIPv6 map[string]bool   // by interface id
+
+	settings map[string]settings // by id, or by instance type for its defaults
+	kept     []*kept             // oldest first
+	adopted  map[string]bool     // the ids of moto's security group rules that have been kept
 }
 
 // NewCloud returns an empty cloud. It is cheap, and clouds can be used in parallel.
@@ -59,7 +63,9 @@ func (s *Server) NewCloud() (*Cloud, error) {
 		distributions:  map[string]*element{},
 		published:      map[string]int{},
 		credits:        map[string]string{},
-		monitoring:     map[string]string{},
+		settings:       map[string]settings{},
+		primaryIPv6:    map[string]bool{},
+		adopted:        map[string]bool{},
 		unencrypted:    map[string]bool{},
 	}
 	c.Account, c.SecondAccount = c.newAccount(), c.newAccount()
@@ -100,6 +106,7 @@ var behaviours = map[string]map[string]behaviour{
 	"ec2":                  ec2Behaviours,
 	"elasticloadbalancing": elbBehaviours,
 	"iam":                  iamBehaviours,
+	"rds":                  rdsBehaviours,
 	"route53":              route53Behaviours,
 	"ssm":                  ssmBehaviours,
 	"sts":                  stsBehaviours,

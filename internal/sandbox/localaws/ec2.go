@@ -26,9 +26,48 @@ var ec2Behaviours = map[string]behaviour{
 	"ModifyVolume":                         (*Cloud).modifyVolume,
 	"DescribeVolumesModifications":         (*Cloud).describeVolumeModifications,
 	"AttachVolume":                         (*Cloud).attachVolume,
+	"CopySnapshot":                         (*Cloud).forwardWithKeyARNs,
+	"DescribeNetworkInterfaces":            (*Cloud).describeInterfaces,
+	"DescribeSubnets":                      (*Cloud).describeSubnets,
+	"ModifySubnetAttribute":                (*Cloud).modifySubnet,
+	"AllocateAddress":                      (*Cloud).allocateAddress,
+	"AssociateAddress":                     (*Cloud).associateAddress,
+	"DescribeAddresses":                    (*Cloud).describeAddresses,
+
+	"ModifyInstanceCapacityReservationAttributes": (*Cloud).modifySettings,
+	"ModifyInstanceCpuOptions":                    (*Cloud).modifySettings,
+	"ModifyInstanceMaintenanceOptions":            (*Cloud).modifySettings,
+	"ModifyPrivateDnsNameOptions":                 (*Cloud).modifySettings,
+
+	"DescribeSecurityGroups":                     (*Cloud).describeSecurityGroups,
+	"DeleteSecurityGroup":                        (*Cloud).deleteSecurityGroup,
+	"DescribeSecurityGroupRules":                 (*Cloud).describeRules,
+	"AuthorizeSecurityGroupIngress":              editingRules(ruleEdit.authorize),
+	"AuthorizeSecurityGroupEgress":               editingRules(ruleEdit.authorize),
+	"RevokeSecurityGroupIngress":                 editingRules(ruleEdit.revoke),
+	"RevokeSecurityGroupEgress":                  editingRules(ruleEdit.revoke),
+	"ModifySecurityGroupRules":                   editingRules(ruleEdit.modify),
+	"UpdateSecurityGroupRuleDescriptionsIngress": editingRules(ruleEdit.updateDescriptions),
+	"UpdateSecurityGroupRuleDescriptionsEgress":  editingRules(ruleEdit.updateDescriptions),
+
+	"CreatePlacementGroup":         (*Cloud).createPlacementGroup,
+	"DescribePlacementGroups":      (*Cloud).describePlacementGroups,
+	"DeletePlacementGroup":         (*Cloud).deletePlacementGroup,
+	"CreateCapacityReservation":    (*Cloud).createReservation,
+	"DescribeCapacityReservations": (*Cloud).describeReservations,
+	"ModifyCapacityReservation":    (*Cloud).changeReservation,
+	"CancelCapacityReservation":    (*Cloud).changeReservation,
+	"RequestSpotInstances":         (*Cloud).requestSpotInstances,
+	"DescribeSpotInstanceRequests": (*Cloud).describeSpotRequests,
+	"CancelSpotInstanceRequests":   (*Cloud).cancelSpotRequests,
+	"CreateTags":                   (*Cloud).changeTags,
+	"DeleteTags":                   (*Cloud).changeTags,
 }
 
-const maxUserDataBytes = 16384
+const (
+	maxUserDataBytes = 16384
+	marketType       = "InstanceMarketOptions.MarketType"
+)
 
 // runInstances adds the refusals that moto lacks, and the settings that it drops.
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_RunInstances.html
@@ -40,12 +79,19 @@ func (c *Cloud) runInstances(r *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	prepareInterface(r)
+	c.useKeyARNs(r)
+	if err := c.prepareInterface(r); err != nil {
+		return nil, err
+	}
 	return c.editXML(r, func(root *element) error {
 		for _, instance := range root.FindElements("instancesSet/item") {
 			id := text(instance, "instanceId")
 			c.credits[id] = launchCredits(r, text(instance, "instanceType"))
-			if err := c.finishDisks(r, instance, disks); err != nil {
+			c.settings[id] = launchSettings(r)
+			if r.form.Get(marketType) == "spot" {
+				c.keepSpotRequest(r, id)
+			}
+			if err := cmp.Or(c.finishDisks(r, instance, disks), c.finishInterface(r, instance)); err != nil {
 				return err
 			}
 			if r.form.Get("DisableApiTermination") == "true" {
@@ -54,7 +100,7 @@ func (c *Cloud) runInstances(r *request) (*reply, error) {
 					return err
 				}
 			}
-			correctNetwork(instance, "", r.Region)
+			c.correctInstance(instance, "", r.Region)
 		}
 		return nil
 	})
@@ -95,14 +141,33 @@ func (c *Cloud) describeInstances(r *request) (*reply, error) {
 		}
 		for _, instance := range root.FindElements("reservationSet/item/instancesSet/item") {
 			id := text(instance, "instanceId")
-			if state, changed := c.monitoring[id]; changed {
-				setText(child(instance, "monitoring"), "state", state)
-			}
-			correctNetwork(instance, text(addresses, "addressesSet/item[instanceId='"+id+"']/publicIp"), r.Region)
+			c.correctInstance(instance, text(addresses, "addressesSet/item[instanceId='"+id+"']/publicIp"), r.Region)
 		}
 		return nil
 	})
 }
+
+func (c *Cloud) correctInstance(instance *element, elasticIP, region string) {
+	c.settings[text(instance, "instanceType")].writeTo(instance)
+	c.settings[text(instance, "instanceId")].writeTo(instance)
+	correctNetwork(instance, elasticIP, region)
+	c.markPrimaryIPv6(primaryInterface(instance))
+}
+
+// instances returns moto's description of each instance in r's account and region, by id.
+func (c *Cloud) instances(r *request) (map[string]*element, error) {
+	root, err := c.askXML(r.sibling("DescribeInstances", "MaxResults", "1000000"))
+	if err != nil {
+		return nil, err
+	}
+	all := map[string]*element{}
+	for _, instance := range root.FindElements("reservationSet/item/instancesSet/item") {
+		all[text(instance, "instanceId")] = instance
+	}
+	return all, nil
+}
+
+func terminated(instance *element) bool { return text(instance, "instanceState/name") == "terminated" }
 
 // instance returns moto's description of an instance.
 func (c *Cloud) instance(r *request, id string) (*element, error) {
@@ -127,7 +192,7 @@ func (c *Cloud) modifyInstanceAttribute(r *request) (*reply, error) {
 	resized, newUserData := r.form.Has("InstanceType.Value"), r.form.Has("UserData.Value")
 	switch {
 	case (resized || newUserData) && text(instance, "instanceState/name") != "stopped":
-		err = refuse("IncorrectInstanceState", "The instance '%s' is not in the 'stopped' state", id)
+		err = notStopped(id)
 	case resized:
 		_, err = c.checkArchitecture(r, text(instance, "imageId"), r.form.Get("InstanceType.Value"))
 	case newUserData && r.form.Get("UserData.Value") == "":
@@ -176,7 +241,7 @@ func (c *Cloud) setMonitoring(r *request) (*reply, error) {
 		if _, err := c.instance(r, id); err != nil {
 			return nil, err
 		}
-		c.monitoring[id] = state
+		c.settingsOf(id)["Monitoring.State"] = state
 		item := child(root, "instancesSet").CreateElement("item")
 		setText(item, "instanceId", id)
 		setText(child(item, "monitoring"), "state", state)

@@ -76,7 +76,7 @@ func (c *Cloud) modifyCredits(r *request) (*reply, error) {
 			code = "InvalidInstanceID.NotFound"
 		case err != nil:
 			return nil, err
-		case text(instance, "instanceState/name") == "terminated":
+		case terminated(instance):
 			code = "IncorrectInstanceState"
 		case !burstable.MatchString(text(instance, "instanceType")):
 			code = "InstanceCreditSpecification.NotSupported"

@@ -1,6 +1,10 @@
 package localaws
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // primaryInterface returns the instance's first network interface, or an empty one if it has none.
 func primaryInterface(instance *element) *element {
@@ -12,13 +16,91 @@ func primaryInterface(instance *element) *element {
 	return &element{}
 }
 
-// prepareInterface has an interface that is made at launch go with its instance, as is AWS's default.
-func prepareInterface(r *request) {
-	const first = "NetworkInterface.1."
-	if r.form.Has(first+"DeviceIndex") && !r.form.Has(first+"NetworkInterfaceId") &&
-		!r.form.Has(first+"DeleteOnTermination") {
-		r.form.Set(first+"DeleteOnTermination", "true")
+const firstInterface = "NetworkInterface.1."
+
+// prepareInterface has an interface that is made at launch go with its instance, as is AWS's default, and puts
+// an instance in the zone of an interface that exists.
+func (c *Cloud) prepareInterface(r *request) error {
+	if id := r.form.Get(firstInterface + "NetworkInterfaceId"); id != "" {
+		described, err := c.askXML(r.sibling("DescribeNetworkInterfaces", "NetworkInterfaceId.1", id))
+		if err == nil {
+			r.form.Set("Placement.AvailabilityZone", text(described, "//availabilityZone"))
+		}
+		return err
 	}
+	if r.form.Has(firstInterface+"DeviceIndex") && !r.form.Has(firstInterface+"DeleteOnTermination") {
+		r.form.Set(firstInterface+"DeleteOnTermination", "true")
+	}
+	return nil
+}
+
+// finishInterface gives a new instance the further addresses that moto drops of a launch.
+// https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_InstanceNetworkInterfaceSpecification.html
+func (c *Cloud) finishInterface(r *request, instance *element) error {
+	id := text(primaryInterface(instance), "networkInterfaceId")
+	if cmp.Or(r.form.Get("EnablePrimaryIpv6"), r.form.Get(firstInterface+"PrimaryIpv6")) == "true" {
+		c.primaryIPv6[id] = true
+	}
+	for _, assign := range []struct {
+		action, listName string
+		list             []string
+		countName, count string
+	}{
+		{
+			"AssignPrivateIpAddresses",
+			"PrivateIpAddress.%d", r.list(firstInterface + "PrivateIpAddresses.%d.PrivateIpAddress"),
+			"SecondaryPrivateIpAddressCount", r.form.Get(firstInterface + "SecondaryPrivateIpAddressCount"),
+		},
+		{
+			"AssignIpv6Addresses", "Ipv6Addresses.%d",
+			slices.Concat(r.list("Ipv6Address.%d.Ipv6Address"), r.list(firstInterface+"Ipv6Addresses.%d.Ipv6Address")),
+			"Ipv6AddressCount", r.form.Get(firstInterface + "Ipv6AddressCount"),
+		},
+	} {
+		if len(assign.list) == 0 && assign.count == "" {
+			continue
+		}
+		call := r.sibling(assign.action, "NetworkInterfaceId", id, assign.countName, cmp.Or(assign.count, "0"))
+		if _, err := c.forward(call.setList(assign.listName, assign.list)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cloud) markPrimaryIPv6(networkInterface *element) {
+	first := networkInterface.FindElement("ipv6AddressesSet/item")
+	if first != nil && c.primaryIPv6[text(networkInterface, "networkInterfaceId")] {
+		setText(first, "isPrimaryIpv6", "true")
+	}
+}
+
+func (c *Cloud) describeInterfaces(r *request) (*reply, error) {
+	return c.editXML(r, func(root *element) error { return c.correctInterfaces(r, root) })
+}
+
+// correctInterfaces hides the interface that came with an instance that is terminated, and frees its others. moto
+// leaves them all attached.
+// https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/using-eni.html
+func (c *Cloud) correctInterfaces(r *request, root *element) error {
+	for _, item := range root.FindElements("networkInterfaceSet/item") {
+		c.markPrimaryIPv6(item)
+		id := text(item, "attachment/instanceId")
+		if id == "" {
+			continue
+		}
+		switch instance, err := c.instance(r, id); {
+		case err != nil:
+			return err
+		case !terminated(instance):
+		case text(item, "description") == "Primary network interface":
+			item.Parent().RemoveChild(item)
+		default:
+			remove(item, "attachment")
+			setText(item, "status", "available")
+		}
+	}
+	return nil
 }
 
 // correctNetwork makes an instance agree with its primary interface, and shows its Elastic IP, if any,
@@ -52,6 +134,9 @@ func correctNetwork(instance *element, elasticIP, region string) {
 // list; moto keeps two, and shows their union.
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_ModifyNetworkInterfaceAttribute.html
 func (c *Cloud) setGroups(r *request, instance *element, groups []string) (*reply, error) {
+	if _, err := c.forward(r.sibling("DescribeSecurityGroups").setList("GroupId.%d", groups)); err != nil {
+		return nil, err // moto would take a group that does not exist, and show it with no id
+	}
 	id := text(primaryInterface(instance), "networkInterfaceId")
 	modify := r.sibling("ModifyNetworkInterfaceAttribute", "NetworkInterfaceId", id)
 	if _, err := c.forward(modify.setList("SecurityGroupId.%d", groups)); err != nil {
@@ -67,6 +152,9 @@ func (c *Cloud) modifyNetworkInterface(r *request) (*reply, error) {
 	described, err := c.askXML(describe)
 	if err != nil {
 		return nil, err
+	}
+	if r.form.Get("EnablePrimaryIpv6") == "true" {
+		c.primaryIPv6[r.form.Get("NetworkInterfaceId")] = true
 	}
 	id := text(described, "//attachment[deviceIndex='0']/instanceId")
 	if id == "" || len(groups) == 0 {

@@ -36,6 +36,11 @@ func prepareDisks(r *request) (map[string]disk, error) {
 	disks := map[string]disk{}
 	for i, device := range devices {
 		ebs := fmt.Sprintf("BlockDeviceMapping.%d.Ebs.", i+1)
+		if r.form.Has(fmt.Sprintf("BlockDeviceMapping.%d.VirtualName", i+1)) {
+			// moto refuses an instance store volume, which no call describes.
+			r.form.Set(fmt.Sprintf("BlockDeviceMapping.%d.NoDevice", i+1), "")
+			continue
+		}
 		fill := func(field, value string) { r.form.Set(ebs+field, cmp.Or(r.form.Get(ebs+field), value)) }
 		if device == img.rootDevice {
 			fill("VolumeSize", strconv.Itoa(img.rootGiB))
@@ -84,7 +89,11 @@ func (c *Cloud) createVolume(r *request) (*reply, error) {
 	if err := checkGP3(get("VolumeType"), get("Size"), get("Iops"), get("Throughput")); err != nil {
 		return nil, err
 	}
-	return c.forward(r)
+	c.useKeyARNs(r)
+	return c.editXML(r, func(volume *element) error {
+		c.settingsOf(text(volume, "volumeId")).take(r, "VolumeInitializationRate", "OutpostArn")
+		return nil
+	})
 }
 
 func (c *Cloud) finishDisks(r *request, instance *element, disks map[string]disk) error {
@@ -110,6 +119,7 @@ func (c *Cloud) finishDisks(r *request, instance *element, disks map[string]disk
 func (c *Cloud) describeVolumes(r *request) (*reply, error) {
 	return c.editXML(r, func(root *element) error {
 		for _, volume := range root.FindElements("volumeSet/item") {
+			c.settings[text(volume, "volumeId")].writeTo(volume)
 			if c.unencrypted[text(volume, "volumeId")] {
 				setText(volume, "encrypted", "false")
 				remove(volume, "kmsKeyId")
@@ -195,7 +205,9 @@ func (c *Cloud) attachVolume(r *request) (*reply, error) {
 	id, device := r.form.Get("VolumeId"), r.form.Get("Device")
 	taken := func(name *element) bool { return name.Text() == device }
 	switch {
-	case text(volume, "status") == "in-use" && text(volume, "multiAttachEnabled") != "true":
+	case text(volume, "status") == "in-use" && text(volume, "multiAttachEnabled") == "true":
+		return nil, notModelled("ec2 AttachVolume for a second instance") // moto would forget the first
+	case text(volume, "status") == "in-use":
 		return nil, refuse("VolumeInUse", "%s is already attached to an instance", id)
 	case text(volume, "availabilityZone") != text(instance, "placement/availabilityZone"):
 		return nil, refuse("InvalidVolume.ZoneMismatch",

@@ -146,6 +146,7 @@ func (c *Cloud) checkArchitecture(r *request, imageID, instanceType string) (*el
 	if err != nil {
 		return nil, err
 	}
+	c.settings[instanceType] = defaultCPU(root)
 	var supported []string
 	for _, item := range root.FindElements("//supportedArchitectures/item") {
 		supported = append(supported, item.Text())

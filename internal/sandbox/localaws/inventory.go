@@ -40,7 +40,7 @@ func (c *Cloud) Inventory() ([]Thing, error) {
 			continue
 		}
 		asked[place] = true
-		volumes, err := c.volumes(ec2Request(call.Account, call.Region))
+		volumes, err := c.volumes(queryRequest("ec2", "2016-11-15", call.Account, call.Region))
 		if err != nil {
 			return nil, fmt.Errorf("listing the volumes in %s: %w", call.Region, err)
 		}

@@ -106,10 +106,10 @@ func ownRequest(service, account, region, contentType string) *request {
 	}
 }
 
-// ec2Request is there for its siblings.
-func ec2Request(account, region string) *request {
-	r := ownRequest("ec2", account, region, formType)
-	r.form = url.Values{"Version": {"2016-11-15"}}
+// queryRequest is there for its siblings.
+func queryRequest(service, version, account, region string) *request {
+	r := ownRequest(service, account, region, formType)
+	r.form = url.Values{"Version": {version}}
 	return r
 }
 

@@ -1,0 +1,31 @@
+package localaws
+
+// allocateAddress keeps the pool and the border group.
+// https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_Address.html
+func (c *Cloud) allocateAddress(r *request) (*reply, error) {
+	return c.editXML(r, func(root *element) error {
+		s := settings{"PublicIpv4Pool": "amazon", "NetworkBorderGroup": r.Region}
+		c.settings[text(root, "allocationId")] = s.take(r, "PublicIpv4Pool", "NetworkBorderGroup")
+		return nil
+	})
+}
+
+// associateAddress keeps the private address, for which moto gives the interface's first.
+func (c *Cloud) associateAddress(r *request) (*reply, error) {
+	return c.editXML(r, func(root *element) error {
+		if id := text(root, "associationId"); id != "" {
+			c.settingsOf(id).take(r, "PrivateIpAddress")
+		}
+		return nil
+	})
+}
+
+func (c *Cloud) describeAddresses(r *request) (*reply, error) {
+	return c.editXML(r, func(root *element) error {
+		for _, address := range root.FindElements("addressesSet/item") {
+			c.settings[text(address, "allocationId")].writeTo(address)
+			c.settings[text(address, "associationId")].writeTo(address)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,141 @@
+package localaws
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// securityGroup returns moto's description of a group, by its id or else its name.
+func (c *Cloud) securityGroup(r *request, id, name string) (*element, error) {
+	describe := r.sibling("DescribeSecurityGroups", "GroupId.1", id)
+	if id == "" {
+		describe = r.sibling("DescribeSecurityGroups", "GroupName.1", name)
+	}
+	root, err := c.askXML(describe)
+	if err != nil {
+		return nil, err
+	}
+	return child(child(root, "securityGroupInfo"), "item"), nil
+}
+
+// describeSecurityGroups shows the rules that the cloud keeps in place of moto's.
+func (c *Cloud) describeSecurityGroups(r *request) (*reply, error) {
+	for _, name := range r.list("Filter.%d.Name") {
+		if strings.Contains(name, "ip-permission.") {
+			return nil, notModelled("ec2 " + r.Action + " with the filter " + name)
+		}
+	}
+	if err := c.adoptRules(r); err != nil {
+		return nil, err
+	}
+	return c.editXML(r, func(root *element) error {
+		for _, group := range root.FindElements("securityGroupInfo/item") {
+			remove(group, "ipPermissions")
+			remove(group, "ipPermissionsEgress")
+			for _, rule := range c.keptWith(r, groupRules, "groupId", text(group, "groupId")) {
+				addPermission(group, rule.element)
+			}
+		}
+		return nil
+	})
+}
+
+// addPermission lists a rule's peer with the others of its direction, protocol and ports.
+func addPermission(group, rule *element) {
+	list := child(group, "ipPermissions")
+	if text(rule, "isEgress") == "true" {
+		list = child(group, "ipPermissionsEgress")
+	}
+	traffic := settings{"IpProtocol": text(rule, "ipProtocol")}
+	if traffic["IpProtocol"] != allProtocols {
+		traffic["FromPort"], traffic["ToPort"] = text(rule, "fromPort"), text(rule, "toPort")
+	}
+	at := slices.IndexFunc(list.ChildElements(), func(e *element) bool {
+		return text(e, "ipProtocol") == traffic["IpProtocol"] &&
+			text(e, "fromPort") == traffic["FromPort"] && text(e, "toPort") == traffic["ToPort"]
+	})
+	if at < 0 {
+		at = len(list.ChildElements())
+		traffic.writeTo(list.CreateElement("item"))
+	}
+	for _, peer := range peers {
+		if value := text(rule, peer.path); value != "" {
+			item := child(list.ChildElements()[at], peer.set).CreateElement("item")
+			setText(item, lowerFirst(peer.field), value)
+			for _, extra := range slices.Concat(rule.FindElements("description"), rule.FindElements("*/userId")) {
+				item.AddChild(extra.Copy())
+			}
+		}
+	}
+}
+
+// deleteSecurityGroup refuses a group that is attached, or that another's rule names.
+// https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_DeleteSecurityGroup.html
+func (c *Cloud) deleteSecurityGroup(r *request) (*reply, error) {
+	group, err := c.securityGroup(r, r.form.Get("GroupId"), r.form.Get("GroupName"))
+	if err != nil {
+		return nil, err
+	}
+	id := text(group, "groupId")
+	refusal := func(user string) *apiError {
+		return refuse("DependencyViolation", "resource %s has a dependent object: %s", id, user)
+	}
+	if user, err := c.groupUser(r, id); err != nil {
+		return nil, err
+	} else if user != "" {
+		return nil, refusal("it is attached to " + user)
+	}
+	for _, rule := range c.keptWith(r, groupRules, referencedGroup, id) {
+		if owner := text(rule.element, "groupId"); owner != id {
+			named := refusal("a rule of " + owner + " names it")
+			named.grace = time.Minute // after which revoke_rules_on_delete has the provider revoke that rule
+			return nil, named
+		}
+	}
+	return c.forwardThen(r, func() { c.forget(c.keptWith(r, groupRules, "groupId", id)...) })
+}
+
+// groupUsers are the things outside EC2 whose groups AWS attaches to interfaces, which moto does not make.
+var groupUsers = []struct{ service, version, action, things, name, groups string }{
+	{
+		"elasticloadbalancing", "2015-12-01", "DescribeLoadBalancers",
+		"//LoadBalancers/member", "LoadBalancerName", "SecurityGroups/member",
+	},
+	{"rds", "2014-10-31", "DescribeDBInstances", "//DBInstances/*", "DBInstanceIdentifier", ".//VpcSecurityGroupId"},
+}
+
+// groupUser names something that has the group attached, or is empty.
+func (c *Cloud) groupUser(r *request, id string) (string, error) {
+	has := func(e *element, path string) bool {
+		return slices.ContainsFunc(e.FindElements(path), func(group *element) bool { return group.Text() == id })
+	}
+	root, err := c.askXML(r.sibling("DescribeNetworkInterfaces"))
+	if err == nil {
+		err = c.correctInterfaces(r, root)
+	}
+	if err != nil {
+		return "", err
+	}
+	for _, item := range root.FindElements("networkInterfaceSet/item") {
+		if has(item, "groupSet/item/groupId") {
+			return cmp.Or(text(item, "attachment/instanceId"), text(item, "networkInterfaceId")), nil
+		}
+	}
+	for _, user := range groupUsers {
+		if !slices.ContainsFunc(c.Calls(), func(call Call) bool { return call.Service == user.service }) {
+			continue // moto takes a second to set a service up
+		}
+		root, err := c.askXML(queryRequest(user.service, user.version, r.Account, r.Region).sibling(user.action))
+		if err != nil {
+			return "", err
+		}
+		for _, thing := range root.FindElements(user.things) {
+			if has(thing, user.groups) {
+				return text(thing, user.name), nil
+			}
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,277 @@
+package localaws
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+)
+
+// groupRules are kept because moto loses the description of most, and cannot modify or revoke many.
+// https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_SecurityGroupRule.html
+var groupRules = kind{"sgr", "SecurityGroupRule", "securityGroupRuleSet", "InvalidSecurityGroupRuleId.NotFound"}
+
+const (
+	allProtocols    = "-1"
+	referencedGroup = "referencedGroupInfo/groupId"
+	// maxRules is a new account's quota for each direction of a group, and for each of IPv4 and IPv6.
+	maxRules = 60
+)
+
+// peers are the kinds of a rule's other end, under the four names that EC2 has for each.
+var peers = []struct {
+	list, field string // in a permission of a call: IpRanges.1.CidrIp
+	set         string // in a permission of an answer
+	path        string // in a rule of an answer
+	modified    string // in a rule of ModifySecurityGroupRules
+}{
+	{"IpRanges", "CidrIp", "ipRanges", "cidrIpv4", "CidrIpv4"},
+	{"Ipv6Ranges", "CidrIpv6", "ipv6Ranges", "cidrIpv6", "CidrIpv6"},
+	{"PrefixListIds", "PrefixListId", "prefixListIds", "prefixListId", "PrefixListId"},
+	{"Groups", "GroupId", "groups", referencedGroup, "ReferencedGroupId"},
+}
+
+var protocolNames = map[string]string{"all": allProtocols, "1": "icmp", "6": "tcp", "17": "udp"}
+
+// adoptRules takes over the rule that moto gives each new group, which is all that moto ever holds.
+func (c *Cloud) adoptRules(r *request) error {
+	root, err := c.askXML(r.sibling("DescribeSecurityGroupRules"))
+	if err != nil {
+		return err
+	}
+	for _, item := range root.FindElements(groupRules.set + "/item") {
+		if id := text(item, "securityGroupRuleId"); !c.adopted[id] {
+			c.adopted[id] = true
+			c.kept = append(c.kept, &kept{item.Copy(), groupRules, id, r.Account, r.Region})
+		}
+	}
+	return nil
+}
+
+func (c *Cloud) describeRules(r *request) (*reply, error) {
+	if err := c.adoptRules(r); err != nil {
+		return nil, err
+	}
+	return c.describeKept(r, groupRules)
+}
+
+// ruleEdit is a call that changes the rules of one group.
+type ruleEdit struct {
+	*request
+	cloud  *Cloud
+	group  string
+	egress bool
+}
+
+// editingRules makes a behaviour of edit, which returns the rules to answer with.
+func editingRules(edit func(ruleEdit) ([]*kept, error)) behaviour {
+	return func(c *Cloud, r *request) (*reply, error) {
+		group, err := c.securityGroup(r, r.form.Get("GroupId"), r.form.Get("GroupName"))
+		if err == nil {
+			err = c.adoptRules(r)
+		}
+		if err != nil {
+			return nil, err
+		}
+		rules, err := edit(ruleEdit{r, c, text(group, "groupId"), strings.HasSuffix(r.Action, "Egress")})
+		if err != nil {
+			return nil, err
+		}
+		return r.done(listOf(groupRules.set, rules)), nil
+	}
+}
+
+// rule makes a rule of the protocol and ports at the prefix, with a peer.
+func (e ruleEdit) rule(prefix, peerPath, peer, description string) *element {
+	protocol := strings.ToLower(e.form.Get(prefix + "IpProtocol"))
+	s := settings{
+		"GroupId": e.group, "GroupOwnerId": e.Account, "IsEgress": fmt.Sprint(e.egress),
+		"IpProtocol": cmp.Or(protocolNames[protocol], protocol), strings.ReplaceAll(peerPath, "/", "."): peer,
+	}
+	for _, port := range []string{"FromPort", "ToPort"} {
+		if s[port] = e.form.Get(prefix + port); s[port] == "" || s["IpProtocol"] == allProtocols {
+			s[port] = "-1"
+		}
+	}
+	if description != "" {
+		s["Description"] = description
+	}
+	rule := etree.NewElement("item")
+	s.writeTo(rule)
+	return rule
+}
+
+// permissions returns a rule for each peer of each permission of the call.
+func (e ruleEdit) permissions() (rules []*element, err error) {
+	if cidr := e.form.Get("CidrIp"); cidr != "" {
+		rules = append(rules, e.rule("", "cidrIpv4", cidr, ""))
+	}
+	for i := range e.list("IpPermissions.%d.IpProtocol") {
+		prefix := fmt.Sprintf("IpPermissions.%d.", i+1)
+		for _, peer := range peers {
+			for j := 1; ; j++ {
+				get := func(field string) string { return e.form.Get(fmt.Sprintf("%s%s.%d.%s", prefix, peer.list, j, field)) }
+				if get(peer.field) == "" && get("GroupName") == "" {
+					break
+				}
+				rule := e.rule(prefix, peer.path, get(peer.field), get("Description"))
+				if err := e.resolveGroup(rule, get("UserId"), get("GroupName")); err != nil {
+					return nil, err
+				}
+				rules = append(rules, rule)
+			}
+		}
+	}
+	return rules, nil
+}
+
+// resolveGroup completes a rule whose peer is a group. That must exist, unless it is another account's.
+func (e ruleEdit) resolveGroup(rule *element, owner, name string) error {
+	peer := rule.SelectElement("referencedGroupInfo")
+	if peer == nil {
+		return nil
+	}
+	setText(peer, "userId", cmp.Or(owner, e.Account))
+	if owner != "" && owner != e.Account {
+		return nil
+	}
+	group, err := e.cloud.securityGroup(e.request, text(peer, "groupId"), name)
+	if err == nil {
+		setText(peer, "groupId", text(group, "groupId"))
+	}
+	return err
+}
+
+// identity is what AWS knows a rule of a group by.
+func identity(rule *element) string {
+	peer := ""
+	for _, kind := range peers {
+		peer += text(rule, kind.path)
+	}
+	return fmt.Sprintf("peer: %s, %s, from port: %s, to port: %s, egress: %s",
+		peer, text(rule, "ipProtocol"), text(rule, "fromPort"), text(rule, "toPort"), text(rule, "isEgress"))
+}
+
+func (e ruleEdit) standing() []*kept {
+	return e.cloud.keptWith(e.request, groupRules, "groupId", e.group)
+}
+
+// like returns the group's rule with the same identity, or nil.
+func (e ruleEdit) like(rule *element) *kept {
+	for _, other := range e.standing() {
+		if identity(other.element) == identity(rule) {
+			return other
+		}
+	}
+	return nil
+}
+
+func duplicateRule(rule *element) error {
+	return refuse("InvalidPermission.Duplicate", "the specified rule %q already exists", identity(rule))
+}
+
+// authorize adds all of the rules or none.
+// https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_AuthorizeSecurityGroupIngress.html
+func (e ruleEdit) authorize() (added []*kept, err error) {
+	rules, err := e.permissions()
+	for _, rule := range rules {
+		if err = e.admit(rule); err != nil {
+			e.cloud.forget(added...)
+			break
+		}
+		thing := e.cloud.keep(e.request, groupRules, settings{})
+		setText(thing.element, "securityGroupRuleArn", e.ec2ARN("security-group-rule/"+thing.id))
+		thing.define(rule)
+		added = append(added, thing)
+	}
+	return added, err
+}
+
+func (e ruleEdit) admit(rule *element) error {
+	if e.like(rule) != nil {
+		return duplicateRule(rule)
+	}
+	alike := slices.DeleteFunc(e.standing(), func(other *kept) bool {
+		return text(other.element, "isEgress") != text(rule, "isEgress") ||
+			(text(other.element, "cidrIpv6") == "") != (text(rule, "cidrIpv6") == "")
+	})
+	if len(alike) >= maxRules {
+		return refuse("RulesPerSecurityGroupLimitExceeded", "A group has at most %d rules in each direction", maxRules)
+	}
+	return nil
+}
+
+// define gives a kept rule the fields of rule, and leaves it its id and tags.
+func (thing *kept) define(rule *element) {
+	remove(thing.element, "description")
+	for _, field := range rule.ChildElements() {
+		remove(thing.element, field.Tag)
+		thing.AddChild(field)
+	}
+}
+
+// named returns the rules that the call's permissions describe, and those permissions.
+func (e ruleEdit) named() (found []*kept, rules []*element, err error) {
+	rules, err = e.permissions()
+	for _, rule := range rules {
+		standing := e.like(rule)
+		if standing == nil {
+			return nil, nil, refuse("InvalidPermission.NotFound", "The specified rule does not exist in this security group")
+		}
+		found = append(found, standing)
+	}
+	return found, rules, err
+}
+
+func (e ruleEdit) revoke() ([]*kept, error) {
+	described, _, err := e.named()
+	if err != nil {
+		return nil, err
+	}
+	byID, err := e.cloud.find(e.request, groupRules, e.list("SecurityGroupRuleId.%d")...)
+	if err == nil {
+		e.cloud.forget(append(described, byID...)...)
+	}
+	return nil, err
+}
+
+func (e ruleEdit) updateDescriptions() ([]*kept, error) {
+	if e.form.Has("SecurityGroupRuleDescription.1.SecurityGroupRuleId") {
+		return nil, notModelled("ec2 " + e.Action + " by the id of a rule")
+	}
+	found, rules, err := e.named()
+	for i, standing := range found {
+		standing.define(rules[i])
+	}
+	return nil, err
+}
+
+// modify keeps a rule's id and the kind of its peer.
+// https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_SecurityGroupRuleRequest.html
+func (e ruleEdit) modify() ([]*kept, error) {
+	found, err := e.cloud.find(e.request, groupRules, e.list("SecurityGroupRule.%d.SecurityGroupRuleId")...)
+	for i, standing := range found {
+		prefix := fmt.Sprintf("SecurityGroupRule.%d.SecurityGroupRule.", i+1)
+		e.egress = text(standing.element, "isEgress") == "true"
+		for _, peer := range peers {
+			value := e.form.Get(prefix + peer.modified)
+			if (value == "") != (text(standing.element, peer.path) == "") {
+				return nil, refuse("InvalidParameterValue", "The kind of the peer of rule %s cannot change", standing.id)
+			}
+			if value == "" {
+				continue
+			}
+			rule := e.rule(prefix, peer.path, value, e.form.Get(prefix+"Description"))
+			if err := e.resolveGroup(rule, text(standing.element, "*/userId"), ""); err != nil {
+				return nil, err
+			}
+			if other := e.like(rule); other != nil && other != standing {
+				return nil, duplicateRule(rule)
+			}
+			standing.define(rule)
+		}
+	}
+	return nil, err
+}
