@@ -101,8 +101,8 @@ func (p *planner) plan(ctx context.Context, s *project.Stack) (*review.Plan, err
 		return nil, err
 	}
 	p.say(s.Name + ": plan")
-	plan, err := runner.Plan(ctx, args...)
-	if err != nil || plan.JSON == nil {
+	plan, err := runner.WholePlan(ctx, args...)
+	if err != nil {
 		return nil, err
 	}
 	return review.Read(plan.JSON)

@@ -39,7 +39,7 @@ type Finding struct {
 // Stack is one plan, and what else is known of its stack.
 type Stack struct {
 	Name string
-	// Plan is nil if there are no changes, or if there is no plan.
+	// Plan is nil if there is none. One without changes still tells what its certificates need.
 	Plan *Plan
 	// Config and OldConfig are the stack's cdk.tf.json after and before the edit, where known. They give the paths of
 	// constructs.

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -12,9 +11,8 @@ import (
 // inSandbox prepares a script that has steady and Terraform on its PATH, and a local AWS in place of the real one.
 func inSandbox(t *testing.T, dir, script string) *exec.Cmd {
 	t.Helper()
-	cmd := command(t, dir, "run", "--", "bash", "-euo", "pipefail", "-c", script)
-	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(program(t))+":"+os.Getenv("PATH"))
-	return cmd
+	// The tools, which run puts first, have a steady of their own, from whenever they were installed.
+	return command(t, dir, "run", "--", "bash", "-euo", "pipefail", "-c", `PATH="$0:$PATH"; `+script, filepath.Dir(program(t)))
 }
 
 func TestPlanReviewsEachStackAgainstItsRealStateAndAppliesNothing(t *testing.T) {
@@ -50,6 +48,42 @@ func TestPlanReviewsEachStackAgainstItsRealStateAndAppliesNothing(t *testing.T) 
 			"cannot tell: indirect:data.terraform_remote_state.in|stop: loses 1, cannot tell 2|1",
 		"unaffected gives allowed: base:random_password.db|ok: allowed 1|0",
 		"base gives cannot tell: base|    | Too long for (sensitive).|no verdict: cannot tell 1|2")
+}
+
+func TestPlanSeesTheLossHoweverTerraformIsSetUp(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{
+		"main.tf": "variable \"length\" {}\n" + password("var.length"), "terraform.tfvars": "length = 8", "prod.tfvars": "length = 9",
+		// As the wrapper of hashicorp/setup-terraform does.
+		"wrapper": "#!/bin/sh\nterraform \"$@\" || [ $? = 2 ]",
+	})
+	const script = `cp -R . "$TMPDIR/app" && cd "$TMPDIR/app" && trap 'rm -r "$TMPDIR/app"' EXIT
+		chmod +x wrapper && terraform init >/dev/null && terraform apply -auto-approve >/dev/null
+		echo "wrapped: $(TERRAFORM_BINARY_NAME=$PWD/wrapper steady plan --var length=9 | tail -1)"
+		echo "logged: $(TF_LOG=info steady plan --var length=9 | tail -1)"
+		echo "steered: $(TF_CLI_ARGS_plan=-var-file=prod.tfvars steady plan | tail -1)"`
+	expect(t, inSandbox(t, dir, script), 0, "wrapped: stop: loses 1", "logged: stop: loses 1", "steered: stop: loses 1")
+}
+
+func TestPlanKnowsTheCertificatesOfAStackThatDoesNotChange(t *testing.T) {
+	t.Parallel()
+	// Each stack has a certificate for one name. The first drops that name, and the record that both need.
+	certificate := func(actions, after string) string {
+		return `{"address": "aws_acm_certificate.a", "type": "aws_acm_certificate", "change": {"actions": [` + actions + `],
+			"before": {"domain_validation_options": [{"resource_record_name": "_x.example.com."}]}, "after": ` + after + `}}`
+	}
+	content := app(t, files{"edited": "{}", "unchanged": "{}"})
+	const start = `{"format_version": "1.2", "resource_changes": [`
+	content["made/stacks/unchanged/shown"] = start + certificate(`"no-op"`, "{}") + "]}"
+	content["made/stacks/edited/shown"] = start + certificate(`"create", "delete"`, `{"domain_name": "example.org"}`) + `,
+		{"address": "aws_route53_record.a", "type": "aws_route53_record",
+			"change": {"actions": ["delete"], "before": {"fqdn": "_x.example.com", "type": "CNAME"}}}]}`
+	// Terraform finds a change in the one stack only. Those plans then stand in for its own, to spare the AWS provider.
+	content["made/stacks/edited/cdk.tf.json"] = `{"resource": {"terraform_data": {"a": {}}}}`
+	content["wrapper"] = "#!/bin/sh\nif [ $1 = show ]; then cat shown; else terraform \"$@\"; fi"
+	const script = `cp -R . "$TMPDIR/app" && cd "$TMPDIR/app" && trap 'rm -r "$TMPDIR/app"' EXIT
+		chmod +x wrapper && TERRAFORM_BINARY_NAME=$PWD/wrapper steady plan`
+	expect(t, inSandbox(t, folder(t, content), script), 1, "unchanged:aws_acm_certificate.a still needs it")
 }
 
 func TestPlanSaysWhichTerraformItLacks(t *testing.T) {

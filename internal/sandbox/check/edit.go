@@ -33,14 +33,14 @@ func (c *checker) rehearse(ctx context.Context, b *before) error {
 
 func (c *checker) edit(ctx context.Context, t *target) error {
 	c.begin("%s: plan the edit", t)
-	plan, err := c.runner(t).Plan(ctx, t.args...)
+	plan, err := c.runner(t).WholePlan(ctx, t.args...)
 	if err != nil {
 		return err
 	}
-	if t.plan = *plan; plan.JSON != nil {
-		if t.result.Plan, err = review.Read(plan.JSON); err != nil {
-			return err
-		}
+	if t.result.Plan, err = review.Read(plan.JSON); err != nil {
+		return err
+	}
+	if t.plan = *plan; len(plan.Changes) > 0 {
 		if err := c.apply(ctx, t); err != nil {
 			return err
 		}

@@ -15,13 +15,23 @@ import (
 type Plan struct {
 	// Changes are to resources and outputs. There are none if the configuration has settled.
 	Changes Changes
-	// JSON is the whole plan, as `terraform show -json` prints it, sensitive values included. It is nil if there are
-	// no changes, which saves a second command.
+	// JSON is the whole plan, as `terraform show -json` prints it, sensitive values included. [Runner.Plan] leaves it
+	// nil if there are no changes, which saves a second command.
 	JSON json.RawMessage
 }
 
 // Plan refreshes and plans, with further arguments such as -var and -replace. It leaves the state as it is.
 func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
+	return r.plan(ctx, false, append([]string{"-detailed-exitcode"}, args...))
+}
+
+// WholePlan is [Runner.Plan] for a review. It gives the JSON of an empty plan too, whose resources may need what
+// another stack destroys. Nor does it go by the exit status 2, which a wrapper such as setup-terraform's turns into 0.
+func (r *Runner) WholePlan(ctx context.Context, args ...string) (*Plan, error) {
+	return r.plan(ctx, true, args)
+}
+
+func (r *Runner) plan(ctx context.Context, whole bool, args []string) (*Plan, error) {
 	dir, err := os.MkdirTemp("", "steady-plan-")
 	if err != nil {
 		return nil, err
@@ -29,11 +39,11 @@ func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
 	defer func() { _ = os.RemoveAll(dir) }()
 	file := filepath.Join(dir, "plan")
 
-	changes, err := r.stream(ctx, append([]string{"plan", "-json", "-detailed-exitcode", "-out=" + file}, args...))
-	if err == nil {
+	changes, err := r.stream(ctx, append([]string{"plan", "-json", "-out=" + file}, args...))
+	if err == nil && !whole {
 		return &Plan{}, nil
 	}
-	if !errors.Is(err, errNotEmpty) {
+	if err != nil && !errors.Is(err, errNotEmpty) {
 		return nil, err
 	}
 	var text json.RawMessage
@@ -46,7 +56,7 @@ func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
 		return nil, fmt.Errorf("reading the output of terraform show: %w", err)
 	}
 	changes = withAttributes(changes, plan)
-	if len(changes) == 0 {
+	if len(changes) == 0 && !whole {
 		return nil, errors.New("terraform plan: the plan is not empty, but it names no change")
 	}
 	return &Plan{Changes: changes, JSON: text}, changes.hideCopies(text)

@@ -35,13 +35,16 @@ func (s *Secrets) Arguments(stack *project.Stack, inputs []Input) (args []string
 	for _, file := range stack.VarFiles {
 		all = append(all, Input{File: file})
 	}
-	for _, input := range append(all, inputs...) {
+	for i, input := range append(all, inputs...) {
 		if input.File != "" {
 			path, err := readVarFile(input.File, values)
 			if err != nil {
 				return nil, err
 			}
-			args = append(args, "-var-file="+path)
+			// Terraform loads those of its own folder itself. As flags, they would win over the user's TF_CLI_ARGS.
+			if i >= len(all) || filepath.Dir(path) != stack.Dir {
+				args = append(args, "-var-file="+path)
+			}
 		} else if _, ok := stack.Variables[input.Name]; ok { // Terraform refuses a -var that is not declared
 			values[input.Name] = append(values[input.Name], textsOfArgument(input.Value)...)
 			args = append(args, "-var="+input.Name+"="+input.Value)
