@@ -69,21 +69,28 @@ func (j *judge) undoesSuccessor(c *change) bool {
 	return overwritten[c.Type] != nil && j.sameAsSuccessor(c, overwritten[c.Type])
 }
 
-// sameAsSuccessor reports whether c is destroyed after its successor is made, and they are known to agree in arguments.
+// sameAsSuccessor reports whether c is destroyed after its successor is made, and the arguments may be the same.
 func (j *judge) sameAsSuccessor(c *change, arguments []string) bool {
 	next := j.current[c.Address]
-	if next == nil || !c.createsFirst() && c.Deposed == "" || empty(next.at(arguments[0]).after) {
+	if next == nil || !c.createsFirst() && c.Deposed == "" ||
+		empty(next.at(arguments[0]).after) && !j.exists(next, arguments[0]) {
 		return false
 	}
 	for _, name := range append([]string{"region"}, arguments...) {
 		v := next.at(name)
 		// What is left to AWS, such as the default VPC, is unknown without being a cause of the replacement.
 		causes := slices.ContainsFunc(c.ReplacePaths, func(steps []any) bool { return argument(steps) == name })
-		if v.known() && !equal(c.at(name).before, v.after) || !v.known() && causes {
+		if v.known() && !equal(c.at(name).before, v.after) || !v.known() && causes && !j.exists(next, name) {
 			return false
 		}
 	}
 	return true
+}
+
+// exists reports whether an argument is unknown, but names nothing new: as a rule it is a lookup that has to wait for
+// the apply, and then finds what it found before.
+func (j *judge) exists(c *change, name string) bool {
+	return !c.at(name).known() && named[name] != "" && !j.made[named[name]]
 }
 
 const notCreateFirst = "Take create_before_destroy off it, and off all that depends on it: " +

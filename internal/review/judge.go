@@ -18,6 +18,7 @@ type judge struct {
 	current  map[string]*change // by address, without deposed objects
 	existing map[object]*change // those that exist before the apply, or are imported
 	states   map[string]*change // each aws_ec2_instance_state, by its machine's id
+	made     map[string]bool    // the types of which the plan makes a new object
 
 	// These are worked out only if a finding needs them.
 	paths   func() *paths
@@ -33,12 +34,13 @@ func newJudge(stack Stack, certificates *certificates, report *Report) *judge {
 	j := &judge{
 		Stack: stack, report: report, certificates: certificates,
 		current: map[string]*change{}, existing: map[object]*change{}, states: map[string]*change{},
+		made: map[string]bool{},
 	}
 	for _, c := range j.Plan.Changes {
 		if c.Deposed != "" {
 			continue
 		}
-		j.current[c.Address] = c
+		j.current[c.Address], j.made[c.Type] = c, j.made[c.Type] || c.creates()
 		if key := (object{c.Type, c.at("id").was()}); key.id != "" && (j.existing[key] == nil || c.Importing != nil) {
 			j.existing[key] = c
 		}

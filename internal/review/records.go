@@ -69,13 +69,20 @@ func (j *judge) neededBy(c *change) string {
 	return cmp.Or(all.records[fullName(c)].address, all.domains[domain{j.Name, name}], all.unnamed[j.Name])
 }
 
+// retyped reports whether a name goes from an address to a CNAME or back, and so resolves as before.
+func retyped(c, next *change) bool {
+	types := c.at("type").was() + " " + next.at("type").will()
+	return types == "A CNAME" || types == "CNAME A"
+}
+
 // mayBeSame reports whether next writes, or may turn out to write, the record that c had.
-func mayBeSame(c, next *change) bool {
+func (j *judge) mayBeSame(c, next *change) bool {
 	zone := func(id any) string { return strings.TrimPrefix(text(id), "/hostedzone/") }
 	name := dnsName(next.at("name").after)
-	return (!next.at("zone_id").known() || zone(c.at("zone_id").before) == zone(next.at("zone_id").after)) &&
+	return (j.exists(next, "zone_id") || zone(c.at("zone_id").before) == zone(next.at("zone_id").after)) &&
 		(!next.at("name").known() || name == dnsName(c.at("name").before) || name == fullName(c)) &&
-		(!next.at("type").known() || c.at("type").was() == next.at("type").will()) &&
+		(!next.at("type").known() || c.at("type").was() == next.at("type").will() ||
+			retyped(c, next) && !j.validates(c)) &&
 		(!next.at("set_identifier").known() || c.at("set_identifier").was() == next.at("set_identifier").will())
 }
 
@@ -87,11 +94,12 @@ func (j *judge) recordDestroyed(c *change) {
 		}
 	}
 	next := j.current[c.Address]
-	rewritten := next != nil && next.After != nil && mayBeSame(c, next)
+	rewritten := next != nil && next.After != nil && j.mayBeSame(c, next)
 	switch {
 	case !rewritten:
 		j.lose(c, effect)
-	case c.createsFirst() && c.at("allow_overwrite").after != true && c.at("name").known() && c.at("zone_id").known():
+	case c.createsFirst() && (c.at("allow_overwrite").after != true || retyped(c, next)) &&
+		c.at("name").known() && c.at("zone_id").known():
 		cause := j.cause(c)
 		j.add(c, WillFail, "name", cause.message+" Under create_before_destroy the new record is made first, "+
 			"and Route 53 refuses a second of that name.", notCreateFirst+cause.otherFix())

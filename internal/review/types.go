@@ -27,7 +27,12 @@ var settings = set(`
 	aws_organizations_policy aws_organizations_policy_attachment aws_ssoadmin_account_assignment
 	aws_ssoadmin_managed_policy_attachment aws_ssoadmin_permission_set_inline_policy aws_identitystore_group_membership
 	aws_kms_alias aws_kms_grant aws_kms_key_policy aws_secretsmanager_secret_policy aws_secretsmanager_secret_rotation
-	aws_ram_principal_association aws_ram_resource_association
+	aws_ram_principal_association aws_ram_resource_association aws_iam_user_policies_exclusive
+	aws_iam_group_policies_exclusive aws_iam_user_policy_attachments_exclusive aws_iam_group_policy_attachments_exclusive
+	aws_ssoadmin_customer_managed_policy_attachment aws_ssoadmin_permissions_boundary_attachment
+	aws_api_gateway_rest_api_policy aws_cloudwatch_event_bus_policy aws_ecr_registry_policy aws_opensearch_domain_policy
+	aws_elasticsearch_domain_policy aws_ses_identity_policy aws_kinesis_resource_policy aws_s3control_access_point_policy
+	aws_lakeformation_permissions aws_cognito_identity_pool_roles_attachment aws_iot_policy_attachment
 
 	aws_security_group aws_security_group_rule aws_vpc_security_group_ingress_rule aws_vpc_security_group_egress_rule
 	aws_vpc_security_group_rules_exclusive aws_network_interface_sg_attachment aws_network_interface_attachment
@@ -38,7 +43,9 @@ var settings = set(`
 	aws_vpc_endpoint_subnet_association aws_vpc_endpoint_security_group_association aws_vpn_gateway_route_propagation
 	aws_ec2_managed_prefix_list_entry aws_ec2_transit_gateway_route aws_ec2_transit_gateway_route_table_association
 	aws_ec2_transit_gateway_route_table_propagation aws_route53_health_check aws_route53_query_log
-	aws_route53_zone_association aws_route53_resolver_rule_association
+	aws_route53_zone_association aws_route53_resolver_rule_association aws_route53_resolver_rule
+	aws_ec2_client_vpn_authorization_rule aws_ec2_client_vpn_route aws_vpn_connection_route
+	aws_vpc_endpoint_service_allowed_principal
 
 	aws_ec2_tag aws_launch_template aws_launch_configuration aws_placement_group aws_ebs_encryption_by_default
 	aws_ebs_default_kms_key aws_ami_launch_permission aws_dlm_lifecycle_policy aws_backup_plan aws_backup_selection
@@ -81,7 +88,7 @@ var settings = set(`
 	aws_api_gateway_method_settings aws_api_gateway_integration aws_api_gateway_integration_response
 	aws_api_gateway_authorizer aws_api_gateway_model aws_api_gateway_gateway_response aws_api_gateway_request_validator
 	aws_api_gateway_usage_plan_key aws_apigatewayv2_deployment aws_apigatewayv2_route aws_apigatewayv2_integration
-	aws_apigatewayv2_authorizer`)
+	aws_apigatewayv2_authorizer aws_apigatewayv2_route_response aws_apigatewayv2_integration_response`)
 
 // services hold no data, but what they serve stops while they are gone.
 var services = set(`aws_lambda_function aws_ecs_service aws_eks_addon aws_eks_fargate_profile aws_nat_gateway
@@ -167,6 +174,12 @@ var overwritten = byArguments(map[string]string{
 		aws_s3_bucket_lifecycle_configuration aws_s3_bucket_cors_configuration aws_s3_bucket_website_configuration
 		aws_s3_bucket_server_side_encryption_configuration aws_s3_bucket_notification`,
 })
+
+// named has the type of what an argument names. If the plan makes none, an unknown value is one that exists.
+var named = map[string]string{
+	"role": "aws_iam_role", "user": "aws_iam_user", "group": "aws_iam_group", "policy_arn": "aws_iam_policy",
+	"bucket": "aws_s3_bucket", "zone_id": "aws_route53_zone",
+}
 
 var needsSnapshotName = set(`aws_db_instance aws_rds_cluster aws_docdb_cluster aws_neptune_cluster aws_redshift_cluster`)
 
