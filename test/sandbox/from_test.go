@@ -153,7 +153,8 @@ func TestAnEditIsTriedOnTheOldRevisionsOwnFiles(t *testing.T) {
 
 func TestAnEditIsTriedOnAFolder(t *testing.T) {
 	t.Parallel()
-	dir := folder(t, files{"old/main.tf": password("8"), "new/main.tf": password("9")})
+	const backend = "terraform {\n  backend \"local\" { path = \"../live.tfstate\" }\n}\n"
+	dir := folder(t, files{"old/main.tf": backend + password("8"), "new/main.tf": backend + password("9")})
 	if out := expect(t, command(t, dir, "check", "--from-dir", "old", "new"), 1, "loses: new:random_password.db"); strings.Contains(out, "backend") {
 		t.Error("it takes another folder for another backend")
 	}
@@ -169,7 +170,8 @@ func TestAStacksStateGoesWithItsBackendOrElseItsName(t *testing.T) {
 		app(t, files{"renamed": stack("a", 8), "migrated": stack("b", 8), "removed": stack("c", 8)}),
 		app(t, files{"new-name": stack("a", 9), "migrated": stack("d", 8), "added": stack("e", 8)}))
 	expect(t, command(t, dir, "check", "--from", "main"), 1,
-		"loses: new-name:random_password.db", "loses: removed:terraform.state", "The backend of migrated changes", "stop: loses 2")
+		"loses: new-name:random_password.db", "loses: removed:terraform.state", "loses: migrated:terraform.state", "-migrate-state",
+		"stop: loses 3")
 	expect(t, command(t, dir, "check", "--from", "main", "--stack", "added"), 0)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +16,11 @@ import (
 	"github.com/steady/steady/internal/sandbox/terraform"
 )
 
-const oldRole = "old "
+const (
+	oldRole = "old "
+	// stateAddress stands for a stack's whole state, in a finding and in --allow.
+	stateAddress = "terraform.state"
+)
 
 // before is the revision that the edit starts from.
 type before struct {
@@ -106,7 +111,13 @@ func sharedModule(t *target) error {
 // pair finds the old stack whose state each target goes on with: that of the same backend, or else the same name.
 func (c *checker) pair(p, old *project.Project, stacks []*project.Stack) map[*target]*project.Stack {
 	sameState := func(t *target, s *project.Stack) bool {
-		return strings.ReplaceAll(string(s.State), old.Dir, p.Dir) == string(t.State)
+		// A local state may lie in a folder above.
+		for was, is := old.Dir, p.Dir; was != filepath.Dir(was); was, is = filepath.Dir(was), filepath.Dir(is) {
+			if strings.ReplaceAll(string(s.State), was, is) == string(t.State) {
+				return true
+			}
+		}
+		return false
 	}
 	sameName := func(t *target, s *project.Stack) bool { return t.Name == s.Name || !p.IsApp() && !old.IsApp() }
 	both := func(t *target, s *project.Stack) bool { return sameState(t, s) && sameName(t, s) }
@@ -118,8 +129,13 @@ func (c *checker) pair(p, old *project.Project, stacks []*project.Stack) map[*ta
 				continue
 			}
 			if !sameState(t, free[i]) {
-				c.note("The backend of %s changes. The check takes its state along, and so must you: "+
-					"terraform init -migrate-state.", t)
+				t.find(review.Finding{
+					Kind: review.Loses, Address: stateAddress,
+					Message: "The stack has another backend, or another key in it. A deploy from a fresh checkout finds " +
+						"no state there, and makes every resource a second time.",
+					Fix: "Undo that change, or first move the state with terraform init -migrate-state. " +
+						"The rest of the check takes it as moved.",
+				})
 			}
 			pairs[t] = free[i]
 			free = slices.Delete(free, i, i+1)
@@ -163,7 +179,7 @@ func (c *checker) deployBefore(ctx context.Context, b *before) error {
 		// With --stack, a stack that is no longer needed may only be left out of the check.
 		if _, left := states[old]; left && len(old.state.Resources) > 0 && len(c.Stacks) == 0 {
 			c.gone = append(c.gone, review.Stack{Name: old.Name, Findings: []review.Finding{{
-				Kind: review.Loses, Address: "terraform.state",
+				Kind: review.Loses, Address: stateAddress,
 				Message: "The stack is gone, or has another name and backend. Nothing manages its resources any more, " +
 					"and a stack that still declares them makes them a second time.",
 				Fix: "Keep the stack's name or its backend, or destroy the stack before you take it out of the app.",

@@ -10,6 +10,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/steady/steady/internal/review"
+	"github.com/steady/steady/internal/sandbox/localaws"
 	"github.com/steady/steady/internal/sandbox/project"
 	"github.com/steady/steady/internal/sandbox/terraform"
 )
@@ -141,5 +142,31 @@ func TestWhatWouldChangeWithNoEditIsNotTheEditsFault(t *testing.T) {
 		if !stack.wasUnsettled(replaced(tt.address)) || stack.wasUnsettled(further) {
 			t.Errorf("%s: an old change and a new one are not told apart", tt.name)
 		}
+	}
+}
+
+func TestWhatThePlanSaysIsNotMissedInTheCloud(t *testing.T) {
+	const address = "aws_route53_record.www"
+	for _, tt := range []struct {
+		name, holds string // the id of what the resource holds after the apply
+		losses      int
+	}{
+		{"a record that gets another set_identifier in place", "Z_www_A_green", 0},
+		{"one that is updated, and that something else deletes", "Z_www_A_blue", 1},
+	} {
+		stack := web()
+		stack.plan.Changes = terraform.Changes{update(address, "1", "2")}
+		was := sight{[]localaws.Thing{{Kind: localaws.KindRecord, ID: "Z_www_A_blue"}}, map[string][]holder{"Z_www_A_blue": {{stack, address}}}}
+		(&checker{}).findLosses(was, sight{holders: map[string][]holder{tt.holds: {{stack, address}}}})
+		if len(stack.result.Findings) != tt.losses {
+			t.Errorf("%s: got %+v", tt.name, stack.result.Findings)
+		}
+	}
+}
+
+func TestALookupOfAMachineDoesNotHoldItsDisk(t *testing.T) {
+	machine := map[string]any{"root_block_device": []any{map[string]any{"delete_on_termination": true, "volume_id": "vol-1"}}}
+	if own, looked := heldBy("aws_instance", machine), heldBy("data", machine); len(own) != 1 || len(looked) != 0 {
+		t.Errorf("the machine holds %q, and the lookup %q", own, looked)
 	}
 }

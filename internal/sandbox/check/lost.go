@@ -44,6 +44,8 @@ func (c *checker) look() (s sight, err error) {
 func heldBy(kind string, attributes map[string]any) (ids []string) {
 	text := func(name string) string { value, _ := attributes[name].(string); return value }
 	switch kind {
+	case "data":
+		return nil
 	case "aws_ebs_volume":
 		return []string{text("id")}
 	case "aws_route53_record":
@@ -85,7 +87,10 @@ func (c *checker) findLosses(was, is sight) {
 				"Move the resource with a moved block, or forget it with a removed block."
 		}
 		// Name the resource that was meant to keep it, if there is one.
-		keepers := slices.Concat(is.holders[thing.ID], slices.DeleteFunc(slices.Clone(holders), holder.isDestroyed))
+		keepers := slices.Concat(is.holders[thing.ID], slices.DeleteFunc(slices.Clone(holders), func(h holder) bool {
+			// An update in place gives a record another id if it changes its set_identifier.
+			return h.isDestroyed() || thing.Kind == localaws.KindRecord && h.change().Action == terraform.Update
+		}))
 		switch {
 		case slices.ContainsFunc(slices.Concat(keepers, holders), func(h holder) bool { return h.isAmong(reported) }):
 		case len(keepers) > 0:
