@@ -181,7 +181,8 @@ var named = map[string]string{
 	"bucket": "aws_s3_bucket", "zone_id": "aws_route53_zone",
 }
 
-var needsSnapshotName = set(`aws_db_instance aws_rds_cluster aws_docdb_cluster aws_neptune_cluster aws_redshift_cluster`)
+var needsSnapshotName = set(`aws_db_instance aws_rds_cluster aws_docdb_cluster aws_neptune_cluster
+	aws_redshift_cluster`)
 
 // usable are the types that AWS will not delete while one of the holders uses them.
 var (

@@ -51,7 +51,8 @@ func heldBy(kind string, attributes map[string]any) (ids []string) {
 	case "aws_route53_record":
 		name := strings.ToLower(strings.TrimSuffix(text("fqdn"), "."))
 		zone := strings.TrimPrefix(text("zone_id"), "/hostedzone/")
-		return []string{strings.TrimSuffix(strings.Join([]string{zone, name, text("type"), text("set_identifier")}, "_"), "_")}
+		id := strings.Join([]string{zone, name, text("type"), text("set_identifier")}, "_")
+		return []string{strings.TrimSuffix(id, "_")}
 	}
 	for _, argument := range []string{"root_block_device", "ebs_block_device"} {
 		devices, _ := attributes[argument].([]any)
