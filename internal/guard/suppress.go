@@ -84,7 +84,7 @@ func (r *run) suppress(c covering, name, list, reason string, model suppression)
 }
 
 // where matches a path or an address, in which a space must be between quotes.
-var where = regexp.MustCompile(`^\s*((?:"[^"]*"|[^\s"#])+)`)
+var where = regexp.MustCompile(`^\s*(?:"[^"]*"|[^\s"#])*`)
 
 func (r *run) readIgnoreFile() error {
 	file := filepath.Join(r.root, IgnoreFile)
@@ -98,14 +98,14 @@ func (r *run) readIgnoreFile() error {
 			continue
 		}
 		place, list := fmt.Sprint(file, ":", i+1), ruleList.FindString(line)
-		match := where.FindStringSubmatch(line[len(list):])
-		if match == nil {
+		written := where.FindString(line[len(list):])
+		name := strings.TrimRight(strings.Trim(strings.TrimSpace(written), `"`), ":/")
+		if name == "" { // which is the app's path, and would cover everything
 			r.add(levelInput, place, "the line does not say where; write RULE WHERE REASON, "+
 				"where WHERE is an address, a construct's path or %s", everywhere)
 			continue
 		}
-		name := strings.TrimRight(strings.Trim(match[1], `"`), ":/")
-		r.suppress(r.listed, name, list, line[len(list)+len(match[0]):], suppression{place: place, listed: true})
+		r.suppress(r.listed, name, list, line[len(list)+len(written):], suppression{place: place, listed: true})
 	}
 	return nil
 }

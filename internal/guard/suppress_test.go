@@ -53,6 +53,8 @@ func TestIgnoreFile(t *testing.T) {
 		{name: "two that overlap are both used", files: listing("credit-mode-missing * one\ncredit-mode-missing module.m two")},
 		{name: "the start of a name is not the name", files: listing("\ncredit-mode-missing module.m.aws_instance.w why"), want: a + ", " + b + ", note .steadyignore:2", status: 1},
 		{name: "no reason", files: listing("credit-mode-missing module.m"), want: "bad input .steadyignore:1, " + a + ", " + b, status: 1, says: "has no reason"},
+		{name: "a comment mark is no place", files: listing("credit-mode-missing // why"), want: "bad input .steadyignore:1, " + a + ", " + b, status: 1},
+		{name: "nor is a colon", files: listing("credit-mode-missing : why"), want: "bad input .steadyignore:1, " + a + ", " + b, status: 1},
 		{name: "no place", files: listing("credit-mode-missing # why"), want: "bad input .steadyignore:1, " + a + ", " + b, status: 1, says: "RULE WHERE REASON"},
 	})
 }
