@@ -107,6 +107,10 @@ func TestRootVariablesHaveTheValuesThatTerraformGivesThem(t *testing.T) {
 		{name: "a sensitive value is not shown",
 			files: files{"a.tf": block("variable v", `default = { size = "T3.nano" }`, "sensitive = true") + machine("instance_type = lower(var.v.size)")},
 			want:  modeless, status: 1, says: ": the instance type is burstable"},
+		{name: "nor is an ephemeral one", files: sized(`default = "t3.nano"`, "ephemeral = true"),
+			want: modeless, status: 1, says: ": the instance type is burstable"},
+		{name: "nor a piece that a pattern takes out of one", files: files{"a.tf": machine(`instance_type = regexall("(t3.*)", sensitive("t3.nano"))[0][0]`)},
+			want: modeless, status: 1, says: ": the instance type is burstable"},
 		{name: "nor is one that a function marks", files: files{"a.tf": machine(`instance_type = sensitive("t3.nano")`)},
 			want: modeless, status: 1, says: ": the instance type is burstable"},
 	})

@@ -55,9 +55,9 @@ func callKnown(signature string, args []*value) *value {
 		return nothing
 	}
 	v := constant(result)
-	for _, part := range append([]*value{v}, v.items...) {
-		if part.kind != null {
-			part.add(args...)
+	for parts := []*value{v}; len(parts) > 0; parts = append(parts[1:], parts[0].items...) {
+		if parts[0].kind != null {
+			parts[0].add(args...)
 		}
 	}
 	return v

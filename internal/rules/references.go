@@ -45,7 +45,7 @@ func (b *block) reference() *value {
 	b.value = madeFrom().writtenAs("${" + b.stack.id + b.local + "}") // also ends a cycle of references
 	switch b.typ {
 	case "local", "output":
-		if b.value = b.meta("value"); b.meta("sensitive").isTrue() == yes {
+		if b.value = b.meta("value"); b.secret() {
 			b.value = b.stack.marked(b.value, marks{sensitive: true})
 		}
 		return b.value

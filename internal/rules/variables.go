@@ -39,10 +39,15 @@ func (b *block) variable() *value {
 	if b.constraint == nil {
 		b.constraint = constraintOf(b.raw["type"])
 	}
-	if v = s.convert(v, *b.constraint); b.meta("sensitive").isTrue() == yes {
+	if v = s.convert(v, *b.constraint); b.secret() {
 		return s.marked(v, marks{sensitive: true})
 	}
 	return v
+}
+
+// secret reports whether Terraform keeps the value of a variable or an output out of what it prints.
+func (b *block) secret() bool {
+	return b.meta("sensitive").isTrue().or(b.meta("ephemeral").isTrue()) == yes
 }
 
 func orElse(v, other *value) *value {

@@ -85,6 +85,10 @@ func Body(block map[string]any) map[string]hclsyntax.Expression {
 			body[key] = FromJSON(v)
 		}
 	}
+	if v, has := block["dynamic"]; has && !isDynamic(v) {
+		body["dynamic"] = FromJSON(v)
+		return body
+	}
 	for _, dynamic := range Objects(block["dynamic"]) {
 		for name, specs := range dynamic {
 			for _, spec := range Objects(specs) {
@@ -103,6 +107,18 @@ func Body(block map[string]any) map[string]hclsyntax.Expression {
 		}
 	}
 	return body
+}
+
+// isDynamic tells dynamic blocks from an argument, or a key of a map, that is named "dynamic".
+func isDynamic(v any) bool {
+	for _, dynamic := range Objects(v) {
+		for _, specs := range dynamic {
+			if slices.ContainsFunc(Objects(specs), func(spec map[string]any) bool { return spec["for_each"] != nil }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Objects returns the objects in v: JSON syntax takes one object or a list of them wherever it takes a block.
