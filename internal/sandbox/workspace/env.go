@@ -14,7 +14,8 @@ import (
 // withheld are the variables that hold the credentials of AWS or of a state backend, or that steer Terraform
 // or cdktf. The rest are passed on, because apps take settings from the environment.
 var withheld = regexp.MustCompile(`^(AWS_|AMAZON_|TF_|TFE_|TERRAFORM_|CDKTF_|SYNTH_HCL_|` +
-	`GOOGLE_|ARM_|AZURE_|CONSUL_|VAULT_|KUBE|PG_|PG(HOST|USER|PASS|SERVICE))`)
+	`GOOGLE_|ARM_|AZURE_|ALICLOUD_|ALIBABA_?CLOUD_|TENCENTCLOUD_|OCI_|` +
+	`CONSUL_|VAULT_|KUBE|PG_|PG(HOST|USER|PASS|SERVICE))`)
 
 // forTerraform are the only variables of the user's that Terraform inherits, apart from the PATH.
 var forTerraform = regexp.MustCompile(`^(LANG|LC_\w+|TZ|TERM|NO_COLOR|USER|LOGNAME)=`)

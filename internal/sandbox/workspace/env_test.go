@@ -32,6 +32,8 @@ func TestEnvironmentsWithholdCredentials(t *testing.T) {
 	cases := map[string]struct{ terraform, app bool }{
 		"AWS_PROFILE": {}, "AWS_ENDPOINT_URL_IAM": {}, "AWS_SHARED_CREDENTIALS_FILE": {}, "TF_CLI_CONFIG_FILE": {},
 		"TF_CLI_ARGS": {}, "TF_DATA_DIR": {}, "TF_VAR_x": {}, "GOOGLE_APPLICATION_CREDENTIALS": {},
+		"ALICLOUD_SECRET_KEY": {}, "ALIBABA_CLOUD_ACCESS_KEY_SECRET": {}, "ALIBABACLOUD_ACCESS_KEY_SECRET": {},
+		"TENCENTCLOUD_SECRET_KEY": {}, "OCI_private_key": {},
 		"HOME": {app: true}, "HTTPS_PROXY": {app: true}, "https_proxy": {app: true}, "SSH_AUTH_SOCK": {app: true},
 		"GOFLAGS": {app: true}, "GO111MODULE": {app: true}, "NODE_OPTIONS": {app: true}, "npm_config_cache": {app: true},
 		"LANG": {terraform: true, app: true},
