@@ -153,7 +153,7 @@ func TestCallsLeadToFolders(t *testing.T) {
 				"a.tf":        `module m { source = "./overridden" }`,
 				"override.tf": "module m {\n source = \"" + tt.source + "\"\n version = \"" + tt.version + "\"\n}",
 			})).Children[0]
-			_, notFetched := errors.AsType[*NotFetchedError](m.Err)
+			notFetched := strings.Contains(fmt.Sprint(m.Err), "run `terraform get`")
 			got := "/" + filepath.Base(m.Dir)
 			if m.Err != nil {
 				got = m.Err.Error()

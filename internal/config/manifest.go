@@ -31,13 +31,6 @@ type Record struct {
 	Version          string `json:",omitempty"`
 }
 
-// A NotFetchedError is for a module that is not on disk at a source and version that satisfy its call.
-type NotFetchedError struct{ reason, dir string }
-
-func (e *NotFetchedError) Error() string {
-	return fmt.Sprintf("%s; run `terraform get` or `terraform init -backend=false` in %s", e.reason, e.dir)
-}
-
 // A manifest is the Manifest of the folder dir.
 type manifest struct {
 	Manifest
@@ -94,7 +87,7 @@ func (m manifest) find(call *Module) (Record, error) {
 		}
 	}
 	if best.Dir == "" {
-		return best, &NotFetchedError{reason, m.dir}
+		return best, fmt.Errorf("%s; run `terraform get` or `terraform init -backend=false` in %s", reason, m.dir)
 	}
 	return best, nil
 }

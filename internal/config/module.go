@@ -20,7 +20,7 @@ const mostCalls = 10_000
 type Module struct {
 	// Folder is shared by the calls of one folder. It is empty if Err is set.
 	*Folder
-	// Err says why the module's folder was not read. It is a [*NotFetchedError] if `terraform init` would help.
+	// Err says why the module's folder was not read.
 	Err error
 	// Key is the names of the calls that lead to it, as in "app.network". It is empty for the root.
 	Key string

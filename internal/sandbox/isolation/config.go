@@ -5,7 +5,6 @@
 package isolation
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -20,8 +19,6 @@ type Config struct {
 	Dir string
 	// Refusals name everything in it that could reach beyond the sandbox, or that cannot be inspected.
 	Refusals []string
-	// Unfetched are those of the Refusals that are for a module that is not on disk at its source and version.
-	Unfetched []string
 	// Fetched are the calls, at any depth, of modules that `terraform init` fetches.
 	Fetched []*config.Module
 	// Notes say where the isolated configuration will differ from the user's in a way that may matter.
@@ -42,38 +39,34 @@ type Config struct {
 	required  []*config.Object // the bodies of required_providers blocks
 }
 
-// IsConfig reports whether Terraform or OpenTofu would load a file of this name as configuration.
-func IsConfig(name string) bool { return config.IsFile(name) }
-
 // Read inspects the configuration in dir, a copy of the user's folder original. It changes nothing.
 func Read(dir, original string) (*Config, error) {
 	root, err := config.Load(dir, original)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Dir: dir, original: original, root: root, Variables: variables(root.Folder)}
+	c := &Config{Dir: dir, original: original, root: root}
 	c.State = c.locate(root.Dir, "local", &config.Object{})
-	declared := map[*config.Folder]map[string]Variable{}
+	found := secrets{declared: map[*config.Folder]map[string]Variable{}, followed: map[string]bool{}}
 	for _, m := range root.All() {
 		if m.Fetched {
 			c.Fetched = append(c.Fetched, m)
 		}
 		if m.Err != nil {
-			refusal := m.Address() + ": " + m.Err.Error() + c.position(m.Parent, m.Call)
-			c.Refusals = append(c.Refusals, refusal)
-			if errors.As(m.Err, new(*config.NotFetchedError)) {
-				c.Unfetched = append(c.Unfetched, refusal)
-			}
+			c.Refusals = append(c.Refusals, m.Address()+": "+m.Err.Error()+c.position(m.Parent, m.Call))
 			continue
 		}
-		if declared[m.Folder] == nil { // a folder that is called twice is inspected once
-			declared[m.Folder] = variables(m.Folder)
+		if found.declared[m.Folder] == nil { // a folder that is called twice is inspected once
+			found.declared[m.Folder] = variables(m.Folder)
 			c.inspectModule(m)
 		}
-		if m != root {
-			c.Secrets = append(c.Secrets, secrets(declared[m.Folder], m.Call)...)
+		for name, v := range found.declared[m.Folder] {
+			if v.Sensitive {
+				found.follow(m, "var."+name)
+			}
 		}
 	}
+	c.Variables, c.Secrets = found.declared[root.Folder], found.texts
 	return c, nil
 }
 

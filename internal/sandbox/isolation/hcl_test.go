@@ -177,15 +177,40 @@ func TestSensitiveConstantsAreKnown(t *testing.T) {
 	}
 }
 
-func TestAModuleAtAnotherVersionIsToldFromOtherRefusals(t *testing.T) {
+func TestAValueIsSensitiveOnItsWayToASensitiveVariable(t *testing.T) {
+	c := read(t, files{
+		"a.tf": `variable "given" {}
+			variable "other" {}
+			locals {
+			  written = "secret"
+			  alias   = var.given
+			  loop    = local.loop
+			}
+			module "m" {
+			  source = "./m"
+			  a      = local.written
+			  b      = local.alias
+			  c      = local.loop
+			  plain  = var.other
+			}`,
+		"m/a.tf.json": `{"variable": {"a": {"sensitive": true}, "b": {}, "c": {"sensitive": true}, "plain": {}},
+			"module": {"n": {"source": "../n", "key": "${var.b}"}}}`,
+		"n/a.tf": `variable "key" { sensitive = true }`,
+	})
+	if !slices.Contains(c.Secrets, "secret") || !c.Variables["given"].Sensitive || c.Variables["other"].Sensitive {
+		t.Errorf("secrets %q, variables %v", c.Secrets, c.Variables)
+	}
+}
+
+func TestAFetchedModuleMustBeAtItsVersion(t *testing.T) {
 	content := everywhere("")[".terraform/modules/a.b/main.tf"]
 	if m := read(t, content).Fetched; len(m) != 1 || m[0].Key != "a.b" || m[0].Version != "1.0.0" {
 		t.Errorf("fetched: %v", m)
 	}
-	content["a/main.tf"] = "module \"b\" {\n source = \"x/y/aws\"\n version = \"2.0.0\"\n}\nprovider \"other\" {}"
+	content["a/main.tf"] = "module \"b\" {\n source = \"x/y/aws\"\n version = \"2.0.0\"\n}"
 	c := read(t, content)
-	if len(c.Refusals) != 2 || len(c.Unfetched) != 1 || !strings.HasPrefix(c.Unfetched[0], `module.a.module.b: it needs version "2.0.0", and "1.0.0" is on disk`) {
-		t.Errorf("refusals %q, unfetched %q", c.Refusals, c.Unfetched)
+	if len(c.Refusals) != 1 || !strings.HasPrefix(c.Refusals[0], `module.a.module.b: it needs version "2.0.0", and "1.0.0" is on disk`) {
+		t.Errorf("refusals %q", c.Refusals)
 	}
 }
 

@@ -2,7 +2,9 @@ package isolation
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -33,14 +35,45 @@ func variables(folder *config.Folder) map[string]Variable {
 	return declared
 }
 
-// secrets returns the defaults of a module's sensitive variables, and the constants that its call gives them.
-func secrets(declared map[string]Variable, call config.Block) (texts []string) {
-	for name, v := range declared {
-		if v.Sensitive {
-			texts = slices.Concat(texts, v.Default, constants(call.Body.All(name)))
+// secrets collects what is written out for the sensitive variables of modules.
+type secrets struct {
+	declared map[*config.Folder]map[string]Variable
+	followed map[string]bool
+	texts    []string
+}
+
+// wholeValue matches an expression that is just a variable or a local. One that picks a part, such as a password from
+// an object of settings, must not hide all the rest.
+var wholeValue = regexp.MustCompile(`^\$\{((?:var|local)\.[\w-]+)\}$`)
+
+// follow takes a variable or local of m whose value is secret, and goes up to where that is given. If that is a
+// variable of the root module, it becomes sensitive.
+func (s *secrets) follow(m *config.Module, reference string) {
+	if s.followed[m.Key+" "+reference] {
+		return
+	}
+	s.followed[m.Key+" "+reference] = true
+	var given []config.Member
+	kind, name, _ := strings.Cut(reference, ".")
+	switch v, declared := s.declared[m.Folder][name]; {
+	case kind == "local":
+		for _, b := range m.Blocks {
+			if b.Type == "locals" {
+				given = append(given, b.Body.All(name)...)
+			}
+		}
+	case m.Parent != nil:
+		s.texts, given, m = append(s.texts, v.Default...), m.Call.Body.All(name), m.Parent
+	case declared:
+		s.declared[m.Folder][name] = Variable{Sensitive: true, Default: v.Default}
+	}
+	s.texts = append(s.texts, constants(given)...)
+	for _, member := range given {
+		text, _ := member.Value.(string)
+		if match := wholeValue.FindStringSubmatch(text); match != nil {
+			s.follow(m, match[1])
 		}
 	}
-	return texts
 }
 
 // constants returns the strings and numbers in the members' values, with numbers as Terraform prints them.

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/steady/steady/internal/sandbox/isolation"
+
 	"github.com/steady/steady/internal/config"
 )
 
@@ -86,6 +88,14 @@ func TestAModuleIsIsolatedWhereItLiesAndTheUsersIsUntouched(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAPipeInPlaceOfASynthesizedStackIsNotRead(t *testing.T) {
+	stack := &Stack{Config: &isolation.Config{Dir: t.TempDir()}}
+	must(t, syscall.Mkfifo(filepath.Join(stack.Dir, "cdk.tf.json"), 0o600))
+	if text := stack.Synthesized(); text != nil {
+		t.Errorf("got %q", text)
 	}
 }
 

@@ -93,7 +93,7 @@ func readSettings(dir string) (settings, error) {
 	text, err := config.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		entries, err := os.ReadDir(dir)
-		if err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isolation.IsConfig(e.Name()) }) {
+		if err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return config.IsFile(e.Name()) }) {
 			err = fmt.Errorf("%s has neither a cdktf.json nor Terraform files; give the folder of an app or a stack", dir)
 		}
 		return s, err

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/steady/steady/internal/config"
 	"github.com/steady/steady/internal/sandbox/isolation"
 )
 
@@ -33,7 +34,7 @@ func (s *Stack) StateFile() string { return filepath.Join(s.Dir, "sandbox.tfstat
 
 // Synthesized returns the stack's cdk.tf.json, or nil if it has none.
 func (s *Stack) Synthesized() []byte {
-	text, _ := os.ReadFile(filepath.Join(s.Dir, "cdk.tf.json"))
+	text, _ := config.ReadFile(filepath.Join(s.Dir, "cdk.tf.json"))
 	return text
 }
 
