@@ -23,7 +23,7 @@ type Module struct {
 	Calls map[string]*Module
 }
 
-// A Step is one part of an address: a block of one module, and for a call that has several instances, a key in brackets.
+// A Step is one part of an address: a block of one module, and for a call with several instances, a key in brackets.
 type Step struct{ Block, Key string }
 
 // A source is a block as it is written, which the instances of its module share.
