@@ -171,7 +171,7 @@ func (j *judge) causeInArguments(c *change) cause {
 
 var deletions = map[string]string{
 	"delete_because_no_resource_config": ", because it is no longer in the code",
-	"delete_because_no_module":          ", because its module is no longer in the code",
+	"delete_because_no_module":          ", because that instance of its module is no longer in the code",
 	"delete_because_wrong_repetition":   ", because count or for_each was added or taken out",
 	"delete_because_count_index":        ", because count no longer reaches its index",
 	"delete_because_each_key":           ", because for_each no longer has its key",

@@ -123,7 +123,10 @@ func (j *judge) movedModules(pairs map[*change]*change) map[string]string {
 	for _, c := range j.Plan.Changes {
 		module, _ := topModule(c.Address)
 		wasLeft, seen := left[module]
-		left[module] = (wasLeft || !seen) && c.Reason == "delete_because_no_module"
+		// Terraform gives the reason below only for a module that is still called, under other keys.
+		call, _, _ := strings.Cut(strings.TrimPrefix(module, "module."), "[")
+		_, called := j.Plan.Configuration.Root.Calls[call]
+		left[module] = (wasLeft || !seen) && c.is("delete") && (!called || c.Reason == "delete_because_no_module")
 		fresh[module] = (fresh[module] || !seen) && c.is("create")
 	}
 	maps.DeleteFunc(targets, func(source, target string) bool {

@@ -28,6 +28,10 @@ func TestWhatToPaste(t *testing.T) {
 		{"another bucket", of(gone("aws_s3_bucket.a", `'bucket': 'a', 'force_destroy': true`), made("aws_s3_bucket.b", `'bucket': 'b', 'force_destroy': true`)), ""},
 		{"a whole module", of(gone("module.a.aws_eip.x", ``, noModule), made(`module.b["k.1"].aws_eip.x`, ``)),
 			`moved { from = module.a to = module.b["k.1"] }`},
+		{"a module whose block is renamed", of(gone("module.a.aws_eip.x", ``), made("module.b.aws_eip.x", ``)),
+			"moved { from = module.a to = module.b }"},
+		{"out of a module that stays", of(gone(`module.kept["k"].aws_eip.x`, ``), made("module.b.aws_eip.x", ``)),
+			`moved { from = module.kept["k"].aws_eip.x to = module.b.aws_eip.x }`},
 		{"into a module that is there", of(gone("module.a.aws_eip.x", ``, noModule), made("module.b.aws_eip.x", ``), res("module.b.aws_vpc.x", "no-op", ``, ``)),
 			"moved { from = module.a.aws_eip.x to = module.b.aws_eip.x }"},
 		{"a module that is split", of(gone("module.a.aws_eip.x", ``, noModule), gone("module.a.aws_vpc.x", ``, noModule), made("module.b.aws_eip.x", ``), made("module.c.aws_vpc.x", ``)),
@@ -47,7 +51,8 @@ func TestWhatToPaste(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			var pastes []string
-			for _, f := range reviewOf(t, tt.changes...).Findings {
+			plan := planOf(t, obj{"configuration": obj{"root_module": obj{"module_calls": obj{"kept": obj{}}}}}, tt.changes...)
+			for _, f := range Review([]Stack{{Plan: plan}}, nil).Findings {
 				pastes = append(pastes, strings.Join(strings.Fields(f.Paste), " "))
 			}
 			if got := strings.Join(pastes, "; "); got != tt.want {
