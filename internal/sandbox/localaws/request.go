@@ -168,7 +168,7 @@ func (c *Cloud) forward(r *request) (*reply, error) {
 	maps.Copy(out.Header, r.in.Header)
 	out.Header.Del("Expect")
 	out.Header.Set("X-Moto-Account-Id", r.Account)
-	response, err := c.server.send(r.Service, out)
+	response, err := c.server.send(r.Service, r.Action, out)
 	if err != nil {
 		return nil, err
 	}

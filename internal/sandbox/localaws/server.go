@@ -120,16 +120,28 @@ func awaitAddress(log io.Reader) (string, error) {
 	return "", fmt.Errorf("it stopped before it listened:%s", seen.String())
 }
 
-// send lets the first call of each service run alone. moto sets a service up on first use, without a lock.
-func (s *Server) send(service string, r *http.Request) (*http.Response, error) {
-	lock := s.alone.RLocker()
-	if _, started := s.started.Load(service); !started {
-		lock = &s.alone
+// reads matches the actions that can be repeated.
+var reads = regexp.MustCompile(`^(Describe|Get|List)`)
+
+// send makes up for moto's lack of locks. The first call of each service, which sets it up, runs alone. So does a
+// second try of a read that crashed, or a clash with another call would be taken for a call that moto lacks.
+func (s *Server) send(service, action string, r *http.Request) (*http.Response, error) {
+	under := func(lock sync.Locker) (*http.Response, error) {
+		lock.Lock()
+		defer lock.Unlock()
+		defer s.started.Store(service, true)
+		try := r.Clone(r.Context())
+		try.Body, _ = r.GetBody() // it is in memory
+		return s.client.RoundTrip(try)
 	}
-	lock.Lock()
-	defer lock.Unlock()
-	defer s.started.Store(service, true)
-	return s.client.RoundTrip(r)
+	if _, started := s.started.Load(service); started {
+		response, err := under(s.alone.RLocker())
+		if err != nil || response.StatusCode < http.StatusInternalServerError || !reads.MatchString(action) {
+			return response, err
+		}
+		_ = response.Body.Close()
+	}
+	return under(&s.alone)
 }
 
 // Close stops moto and removes its files.
