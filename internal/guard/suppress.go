@@ -113,6 +113,8 @@ func (r *run) readIgnoreFile() error {
 var (
 	mention   = regexp.MustCompile(`(?i)steady *[:-] *ignore`)
 	directive = regexp.MustCompile(`(?i)^[#/*\s]*steady *[:-] *ignore\b[: \t]*(.*)`)
+	// endOfBlock is the last line of a block that is commented out. What is above it is not about the next block.
+	endOfBlock = regexp.MustCompile(`^[#/*\s]*}[*/\s]*$`)
 )
 
 // readComments reads the suppressions in a folder, once for all stacks.
@@ -181,6 +183,9 @@ func commentsIn(text []byte) (all []comment) {
 			}
 			first, last = line, line
 			for i := len(all) - 1; i >= 0 && all[i].block == 0 && all[i].line >= line-1; i-- {
+				if endOfBlock.MatchString(all[i].text) {
+					break
+				}
 				all[i].block, line = first, all[i].line
 			}
 		}
