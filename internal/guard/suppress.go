@@ -88,7 +88,7 @@ var where = regexp.MustCompile(`^\s*(?:"[^"]*"|[^\s"#])*`)
 
 func (r *run) readIgnoreFile() error {
 	file := filepath.Join(r.root, IgnoreFile)
-	text, err := readText(file)
+	text, err := config.ReadText(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -3,6 +3,7 @@
 package expr
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +40,10 @@ func FromJSON(v any) hclsyntax.Expression {
 		return &hclsyntax.LiteralValueExpr{Val: cty.BoolVal(v)}
 	case float64:
 		return &hclsyntax.LiteralValueExpr{Val: cty.NumberFloatVal(v)}
+	case json.Number:
+		if number, err := cty.ParseNumberVal(v.String()); err == nil {
+			return &hclsyntax.LiteralValueExpr{Val: number}
+		}
 	case []any:
 		tuple := &hclsyntax.TupleConsExpr{}
 		for _, item := range v {

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/steady/steady/internal/config"
 )
 
 // linkedFolders hold dependencies, which are large, and which a synth only reads.
@@ -72,7 +74,7 @@ func copyFolder(ctx context.Context, source, scratch, output string) (string, er
 		case entry.IsDir() && (aboveOutput || !slices.Contains(linkedFolders, entry.Name())):
 			return os.Mkdir(to, 0o700)
 		case aboveOutput:
-		case filepath.Dir(path) == source && isVarFile(entry.Name()) && isSpecial(path):
+		case filepath.Dir(path) == source && config.IsVarFile(entry.Name()) && isSpecial(path):
 			return fmt.Errorf("%s is not a regular file; put one in its place, or remove it", entry.Name())
 		case entry.Type().IsRegular() && info.Size() <= largestCopy:
 			content, err := os.ReadFile(path)
@@ -94,9 +96,6 @@ func copyFolder(ctx context.Context, source, scratch, output string) (string, er
 		return nil
 	})
 }
-
-// isVarFile matches the files that Terraform loads without being asked.
-var isVarFile = regexp.MustCompile(`^(terraform|.*\.auto)\.tfvars(\.json)?$`).MatchString
 
 // isSpecial reports whether path leads to something like a pipe, whose reader may wait for ever.
 func isSpecial(path string) bool {

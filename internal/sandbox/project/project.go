@@ -164,22 +164,6 @@ func (p *Project) Run(ctx context.Context, env []string, follow io.Writer, comma
 	return output.String(), err
 }
 
-// varFiles returns the variable files that Terraform, or cdktf for an app, loads without being asked, in order.
-func (p *Project) varFiles() ([]string, error) {
-	entries, err := os.ReadDir(p.Dir)
-	var plain, auto []string
-	for _, entry := range entries {
-		path := filepath.Join(p.Dir, entry.Name())
-		switch name := strings.TrimSuffix(entry.Name(), ".json"); {
-		case name == "terraform.tfvars":
-			plain = append(plain, path)
-		case strings.HasSuffix(name, ".auto.tfvars"):
-			auto = append(auto, path)
-		}
-	}
-	return append(plain, auto...), err
-}
-
 // AsOriginal rewrites the paths of the copy in text to those of the user's folder.
 func (p *Project) AsOriginal(text string) string {
 	return isolation.AsWritten(strings.ReplaceAll(text, p.scratch, ""))

@@ -53,7 +53,7 @@ func (p *Project) Read() ([]*Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	varFiles, err := p.varFiles()
+	varFiles, err := config.VarFiles(p.Dir)
 	if err != nil {
 		return nil, err
 	}

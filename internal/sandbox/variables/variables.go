@@ -4,15 +4,14 @@ package variables
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclparse"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/steady/steady/internal/config"
 	"github.com/steady/steady/internal/sandbox/isolation"
 	"github.com/steady/steady/internal/sandbox/project"
 	"github.com/steady/steady/internal/sandbox/workspace"
@@ -76,26 +75,16 @@ func CheckDeclared(stacks []*project.Stack, inputs []Input) error {
 
 // readVarFile adds the texts in each of a file's values to values, and returns the file's absolute path.
 func readVarFile(path string, values map[string][]string) (string, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
+	given := map[string]hclsyntax.Expression{}
+	if err := config.ReadVariables(path, given); err != nil {
 		return "", fmt.Errorf("reading variables: %w", err)
 	}
-	parse := hclparse.NewParser().ParseHCL
-	if strings.HasSuffix(path, ".json") {
-		parse = hclparse.NewParser().ParseJSON
-	}
-	file, problems := parse(text, path)
-	var attributes hcl.Attributes
-	if !problems.HasErrors() {
-		attributes, problems = file.Body.JustAttributes()
-	}
-	for name, attribute := range attributes {
-		value, more := attribute.Expr.Value(nil)
-		values[name], problems = append(values[name], textsOf(value)...), append(problems, more...)
-	}
-	if problems.HasErrors() {
-		// Its detail may quote a value.
-		return "", fmt.Errorf("reading variables: %s: %s", problems[0].Subject, problems[0].Summary)
+	for name, expression := range given {
+		value, problems := expression.Value(nil)
+		if problems.HasErrors() { // its detail may quote a value
+			return "", fmt.Errorf("reading variables: %s: %s", problems[0].Subject, problems[0].Summary)
+		}
+		values[name] = append(values[name], textsOf(value)...)
 	}
 	return filepath.Abs(path)
 }

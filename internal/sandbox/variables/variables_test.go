@@ -60,10 +60,11 @@ func TestSensitiveValuesAreHiddenWhereverTheyCameFrom(t *testing.T) {
 		{Name: "secret", Value: `["in-list", "ab"]`},
 		{Name: "plain", Value: "public"},
 		{File: varFile(t, "x.tfvars", `secret = {pin = 123456, key = "line-one\nline-two"}`)},
+		{File: varFile(t, "x.tfvars.json", "\ufeff"+`{"secret": [98765432109876543211, "${not code}"]}`)},
 	}); err != nil {
 		t.Fatal(err)
 	}
-	for _, text := range []string{"from-environment", "from-default", `from"flag`, `from\"flag`, "in-list", "ab", "123456", "line-two"} {
+	for _, text := range []string{"from-environment", "from-default", `from"flag`, `from\"flag`, "in-list", "ab", "123456", "line-two", "98765432109876543211", "${not code}"} {
 		if got := hidden.Hide("<" + text + "> public table"); got != "<(sensitive)> public table" {
 			t.Errorf("%s became %s", text, got)
 		}
