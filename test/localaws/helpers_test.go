@@ -83,6 +83,8 @@ func (c client) send(method, service, path, target, body string) (status int, an
 	if target != "" {
 		request.Header.Set("X-Amz-Target", target)
 		request.Header.Set("Content-Type", "application/x-amz-json-1.1")
+	} else if strings.Contains(body, "Action=") {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	response := ok(http.DefaultClient.Do(request))(c.t)
 	defer func() { _ = response.Body.Close() }()

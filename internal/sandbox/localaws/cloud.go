@@ -106,7 +106,6 @@ var behaviours = map[string]map[string]behaviour{
 	"ec2":                  ec2Behaviours,
 	"elasticloadbalancing": elbBehaviours,
 	"iam":                  iamBehaviours,
-	"rds":                  rdsBehaviours,
 	"route53":              route53Behaviours,
 	"ssm":                  ssmBehaviours,
 	"sts":                  stsBehaviours,

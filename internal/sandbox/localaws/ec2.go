@@ -26,7 +26,6 @@ var ec2Behaviours = map[string]behaviour{
 	"ModifyVolume":                         (*Cloud).modifyVolume,
 	"DescribeVolumesModifications":         (*Cloud).describeVolumeModifications,
 	"AttachVolume":                         (*Cloud).attachVolume,
-	"CopySnapshot":                         (*Cloud).forwardWithKeyARNs,
 	"DescribeNetworkInterfaces":            (*Cloud).describeInterfaces,
 	"DescribeSubnets":                      (*Cloud).describeSubnets,
 	"ModifySubnetAttribute":                (*Cloud).modifySubnet,

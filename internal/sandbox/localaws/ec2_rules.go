@@ -3,7 +3,6 @@ package localaws
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -16,8 +15,6 @@ var groupRules = kind{"sgr", "SecurityGroupRule", "securityGroupRuleSet", "Inval
 const (
 	allProtocols    = "-1"
 	referencedGroup = "referencedGroupInfo/groupId"
-	// maxRules is a new account's quota for each direction of a group, and for each of IPv4 and IPv6.
-	maxRules = 60
 )
 
 // peers are the kinds of a rule's other end, under the four names that EC2 has for each.
@@ -177,9 +174,9 @@ func duplicateRule(rule *element) error {
 func (e ruleEdit) authorize() (added []*kept, err error) {
 	rules, err := e.permissions()
 	for _, rule := range rules {
-		if err = e.admit(rule); err != nil {
+		if e.like(rule) != nil {
 			e.cloud.forget(added...)
-			break
+			return nil, duplicateRule(rule)
 		}
 		thing := e.cloud.keep(e.request, groupRules, settings{})
 		setText(thing.element, "securityGroupRuleArn", e.ec2ARN("security-group-rule/"+thing.id))
@@ -187,20 +184,6 @@ func (e ruleEdit) authorize() (added []*kept, err error) {
 		added = append(added, thing)
 	}
 	return added, err
-}
-
-func (e ruleEdit) admit(rule *element) error {
-	if e.like(rule) != nil {
-		return duplicateRule(rule)
-	}
-	alike := slices.DeleteFunc(e.standing(), func(other *kept) bool {
-		return text(other.element, "isEgress") != text(rule, "isEgress") ||
-			(text(other.element, "cidrIpv6") == "") != (text(rule, "cidrIpv6") == "")
-	})
-	if len(alike) >= maxRules {
-		return refuse("RulesPerSecurityGroupLimitExceeded", "A group has at most %d rules in each direction", maxRules)
-	}
-	return nil
 }
 
 // define gives a kept rule the fields of rule, and leaves it its id and tags.

@@ -90,10 +90,7 @@ func (c *Cloud) createVolume(r *request) (*reply, error) {
 		return nil, err
 	}
 	c.useKeyARNs(r)
-	return c.editXML(r, func(volume *element) error {
-		c.settingsOf(text(volume, "volumeId")).take(r, "VolumeInitializationRate", "OutpostArn")
-		return nil
-	})
+	return c.forward(r)
 }
 
 func (c *Cloud) finishDisks(r *request, instance *element, disks map[string]disk) error {
@@ -119,7 +116,6 @@ func (c *Cloud) finishDisks(r *request, instance *element, disks map[string]disk
 func (c *Cloud) describeVolumes(r *request) (*reply, error) {
 	return c.editXML(r, func(root *element) error {
 		for _, volume := range root.FindElements("volumeSet/item") {
-			c.settings[text(volume, "volumeId")].writeTo(volume)
 			if c.unencrypted[text(volume, "volumeId")] {
 				setText(volume, "encrypted", "false")
 				remove(volume, "kmsKeyId")

@@ -7,16 +7,6 @@ import (
 	"strings"
 )
 
-var rdsBehaviours = map[string]behaviour{
-	"CreateDBInstance": (*Cloud).forwardWithKeyARNs,
-	"CreateDBCluster":  (*Cloud).forwardWithKeyARNs,
-}
-
-func (c *Cloud) forwardWithKeyARNs(r *request) (*reply, error) {
-	c.useKeyARNs(r)
-	return c.forward(r)
-}
-
 // useKeyARNs names each KMS key of r by its ARN. AWS takes an id or an alias too, but reads back the ARN, so
 // that the provider sees a change; moto reads back what it was given.
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_Volume.html
