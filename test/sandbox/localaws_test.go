@@ -49,3 +49,19 @@ func TestRenamingAnAttachedSecurityGroupFails(t *testing.T) {
 	expect(t, command(t, dir, "check", "--from-dir", "old", "new"), 1,
 		"will fail", "DependencyViolation", "it is attached to i-", "would retry this for minutes")
 }
+
+func TestAnOutputThatLagsBehindSettlesAndOneThatKeepsChangingDoesNot(t *testing.T) {
+	t.Parallel()
+	dir := folder(t, files{"lagging/main.tf": `
+		resource "aws_security_group" "web" {}
+		resource "aws_vpc_security_group_egress_rule" "all" {
+			security_group_id = aws_security_group.web.id
+			ip_protocol       = "-1"
+			cidr_ipv4         = "0.0.0.0/0"
+		}
+		output "rules" { value = length(aws_security_group.web.egress) }`,
+		"changing/main.tf": `output "id" { value = uuid() }`,
+	})
+	expect(t, command(t, dir, "check", "lagging"), 0, "It settles", "only after a refresh: output.rules")
+	expect(t, command(t, dir, "check", "changing"), 1, "It does not settle", "update output.id")
+}

@@ -133,19 +133,45 @@ func (t *target) judged(changes terraform.Changes) terraform.Changes {
 }
 
 func (c *checker) planAgain(ctx context.Context, t *target) error {
+	changes, err := c.nextChanges(ctx, t)
+	if c.refreshOutputs(ctx, t, changes) {
+		var late []string
+		for _, change := range changes {
+			late = append(late, change.Address)
+		}
+		if changes, err = c.nextChanges(ctx, t); err == nil && len(changes) == 0 {
+			c.note("In %s, these were up to date only after a refresh: %s", t, strings.Join(late, ", "))
+		}
+	}
+	if len(changes) > 0 {
+		c.secrets.HideIn(changes)
+		t.find(explain(t, changes))
+	}
+	return err
+}
+
+// refreshOutputs saves the outputs, if nothing else would change, and reports whether it did. An output lags behind
+// if a later resource changes what it shows, as a validation does a certificate's status.
+func (c *checker) refreshOutputs(ctx context.Context, t *target, changes terraform.Changes) bool {
+	if len(changes) == 0 || slices.ContainsFunc(changes, func(c terraform.Change) bool { return typeOf(c) != "output" }) {
+		return false
+	}
+	c.begin("%s: refresh the outputs", t)
+	_, err := c.runner(t).Apply(ctx, append([]string{"-refresh-only"}, t.args...)...)
+	return err == nil // it fails if no output is known before an apply, and then the changes stand
+}
+
+// nextChanges plans, and returns the changes that count against the stack.
+func (c *checker) nextChanges(ctx context.Context, t *target) (terraform.Changes, error) {
 	c.begin("%s: plan again", t)
 	plan, err := c.runner(t).Plan(ctx, t.args...)
 	if failure, ran := errors.AsType[*terraform.Error](err); ran {
 		failure.Command = nextPlan
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if changes := slices.DeleteFunc(t.judged(plan.Changes), t.wasUnsettled); len(changes) > 0 {
-		c.secrets.HideIn(changes)
-		t.find(explain(t, changes))
-	}
-	return nil
+	return slices.DeleteFunc(t.judged(plan.Changes), t.wasUnsettled), nil
 }
 
 // follow shows the progress of an apply. The engine's own lines have ids in them, which may be sensitive.
