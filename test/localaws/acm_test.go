@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/acm"
 	"github.com/aws/aws-sdk-go-v2/service/acm/types"
@@ -205,4 +206,22 @@ func TestDelayedRecordsShowOneNameUntilTheyArePublished(t *testing.T) {
 	equal(t, "at first", shown(), 1)
 	publish()
 	equal(t, "in the end", shown(), 3)
+}
+
+func TestTheWaitForAnEmailIsCutOnceNothingElseHappens(t *testing.T) {
+	c := newCloud(t)
+	byDNS := c.request("a.example.com")
+	byEmail := *ok(c.acm().RequestCertificate(ctx, &acm.RequestCertificateInput{
+		DomainName: new("b.example.com"), ValidationMethod: "EMAIL",
+	}))(t).CertificateArn
+	poll := func(arn string) (codes [2]string) {
+		for i := range codes {
+			codes[i] = code(c.acm().DescribeCertificate(ctx, &acm.DescribeCertificateInput{CertificateArn: &arn}))
+		}
+		return codes
+	}
+	equal(t, "by default", poll(byEmail), [2]string{})
+	c.CutRetries(time.Nanosecond)
+	equal(t, "by email", poll(byEmail), [2]string{"", localaws.NotModelledCode})
+	equal(t, "by DNS", poll(byDNS), [2]string{})
 }

@@ -83,6 +83,7 @@ func TestMotoIsBlamedOnlyWhereItMayBeTheCause(t *testing.T) {
 		blamed  bool
 	}{
 		{"a type that is modelled", terraform.Changes{update("module.m.aws_instance.a", "1", "2")}, review.Unsettled, false},
+		{"a rule, which is too", terraform.Changes{update("aws_vpc_security_group_egress_rule.a", "1", "2")}, review.Unsettled, false},
 		{"a value that is new in each plan", terraform.Changes{update("aws_s3_bucket.a", "1", unknown)}, review.Unsettled, false},
 		{"a dropped value", terraform.Changes{dropped}, review.CannotTell, true},
 		{"a lost resource", terraform.Changes{{Address: "aws_s3_bucket.a", Action: terraform.Create}}, review.CannotTell, true},

@@ -29,7 +29,7 @@ type Cloud struct {
 
 	toMadeUp, toLiteral renames       // see Alias
 	patience            time.Duration // see CutRetries
-	stuckSince          time.Time     // since when every call has been refused for a thing in use
+	stuckSince          time.Time     // since when every call has been one that CutRetries ends
 
 	zones          []*zone // oldest first
 	externalCNAMEs map[string]string
@@ -136,7 +136,7 @@ func (c *Cloud) answer(r *request) *reply {
 		r.rename(c.toMadeUp)
 	}
 	out, err := c.dispatch(r)
-	if err = c.cutRetry(err); err != nil {
+	if err = c.cutRetry(r, err); err != nil {
 		out = r.errorReply(err)
 	}
 	if aliased {

@@ -26,6 +26,7 @@ var ec2Behaviours = map[string]behaviour{
 	"ModifyVolume":                         (*Cloud).modifyVolume,
 	"DescribeVolumesModifications":         (*Cloud).describeVolumeModifications,
 	"AttachVolume":                         (*Cloud).attachVolume,
+	"CreateSnapshot":                       (*Cloud).createSnapshot,
 	"DescribeNetworkInterfaces":            (*Cloud).describeInterfaces,
 	"DescribeSubnets":                      (*Cloud).describeSubnets,
 	"ModifySubnetAttribute":                (*Cloud).modifySubnet,

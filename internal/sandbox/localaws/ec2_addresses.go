@@ -1,11 +1,11 @@
 package localaws
 
-// allocateAddress keeps the pool and the border group.
+// allocateAddress keeps the pools and the border group.
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_Address.html
 func (c *Cloud) allocateAddress(r *request) (*reply, error) {
 	return c.editXML(r, func(root *element) error {
 		s := settings{"PublicIpv4Pool": "amazon", "NetworkBorderGroup": r.Region}
-		c.settings[text(root, "allocationId")] = s.take(r, "PublicIpv4Pool", "NetworkBorderGroup")
+		c.settings[text(root, "allocationId")] = s.take(r, "PublicIpv4Pool", "CustomerOwnedIpv4Pool", "NetworkBorderGroup")
 		return nil
 	})
 }

@@ -79,7 +79,7 @@ func (c *Cloud) createReservation(r *request) (*reply, error) {
 		"EndDateType": "unlimited", "EbsOptimized": "false", "EphemeralStorage": "false",
 	}
 	s.take(r, "AvailabilityZone", "EbsOptimized", "EphemeralStorage", "InstancePlatform", "InstanceType",
-		"PlacementGroupArn", "Tenancy")
+		"OutpostArn", "PlacementGroupArn", "Tenancy")
 	thing := c.keep(r, reservations, s)
 	setText(thing.element, "capacityReservationArn", r.ec2ARN("capacity-reservation/"+thing.id))
 	reservationTerms(r).writeTo(thing.element)

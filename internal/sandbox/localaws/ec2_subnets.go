@@ -1,9 +1,10 @@
 package localaws
 
+const onLaunch = "PrivateDnsNameOptionsOnLaunch."
+
 // modifySubnet keeps the attributes that moto ignores, and for which the provider would wait in vain.
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_ModifySubnetAttribute.html
 func (c *Cloud) modifySubnet(r *request) (*reply, error) {
-	const onLaunch = "PrivateDnsNameOptionsOnLaunch."
 	return c.forwardThen(r, func() {
 		c.settingsOf(r.form.Get("SubnetId")).takeAs(r, map[string]string{
 			"EnableDns64.Value":                             "EnableDns64",
@@ -23,6 +24,7 @@ func (c *Cloud) describeSubnets(r *request) (*reply, error) {
 	}
 	return c.editXML(r, func(root *element) error {
 		for _, subnet := range root.FindElements("subnetSet/item") {
+			settings{onLaunch + "HostnameType": "ip-name"}.writeTo(subnet) // without it, the provider sets none of them
 			c.settings[text(subnet, "subnetId")].writeTo(subnet)
 			for _, block := range subnet.FindElements(blocks) {
 				settings{"Ipv6CidrBlockState.State": "associated"}.writeTo(block)

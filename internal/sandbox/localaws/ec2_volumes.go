@@ -90,6 +90,15 @@ func (c *Cloud) createVolume(r *request) (*reply, error) {
 		return nil, err
 	}
 	c.useKeyARNs(r)
+	return c.editXML(r, func(volume *element) error {
+		c.settingsOf(text(volume, "volumeId")).take(r, "VolumeInitializationRate", "OutpostArn")
+		return nil
+	})
+}
+
+// createSnapshot gives an empty description where there is none, for which moto would read back "None".
+func (c *Cloud) createSnapshot(r *request) (*reply, error) {
+	r.form.Set("Description", r.form.Get("Description"))
 	return c.forward(r)
 }
 
@@ -116,6 +125,7 @@ func (c *Cloud) finishDisks(r *request, instance *element, disks map[string]disk
 func (c *Cloud) describeVolumes(r *request) (*reply, error) {
 	return c.editXML(r, func(root *element) error {
 		for _, volume := range root.FindElements("volumeSet/item") {
+			c.settings[text(volume, "volumeId")].writeTo(volume)
 			if c.unencrypted[text(volume, "volumeId")] {
 				setText(volume, "encrypted", "false")
 				remove(volume, "kmsKeyId")

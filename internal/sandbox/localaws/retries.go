@@ -15,6 +15,7 @@ var inUse = regexp.MustCompile(`DependencyViolation|DeleteConflict|InUse`)
 // CutRetries ends the provider's retries of a deletion that AWS refuses because the thing is in use, which would
 // go on for up to 20 minutes and then fail. Once the cloud has answered nothing but such refusals for the time
 // given, nothing is left that could free the thing, and the refusal takes [GaveUpCode], which is not retried.
+// The wait for a certificate that is validated by email ends in the same way, with [NotModelledCode].
 // The time must be longer than the provider sleeps between other calls: 15 s for a record.
 func (c *Cloud) CutRetries(after time.Duration) {
 	c.mu.Lock()
@@ -23,20 +24,33 @@ func (c *Cloud) CutRetries(after time.Duration) {
 }
 
 // cutRetry is given the outcome of every call, and returns the error to answer with.
-func (c *Cloud) cutRetry(err error) error {
+func (c *Cloud) cutRetry(r *request, err error) error {
 	refusal, ours := errors.AsType[*apiError](err)
 	if motos, ok := errors.AsType[*reply](err); ok && !ours {
 		if root, err := parseXML(motos.body); err == nil {
 			refusal = refuse(text(root, "//Code"), "%s", text(root, "//Message"))
 		}
 	}
+	var end *apiError
+	patience := c.patience
+	if refusal != nil && inUse.MatchString(refusal.code) {
+		end = refuse(GaveUpCode, "%v. On AWS the provider would retry this for minutes, and then fail", refusal)
+		patience += refusal.grace
+	} else if c.awaitsEmail(r) {
+		end = refuse(NotModelledCode, "nobody answers the email that would validate %s", r.json.CertificateArn)
+	}
 	switch {
-	case c.patience == 0 || refusal == nil || !inUse.MatchString(refusal.code):
+	case c.patience == 0 || end == nil:
 		c.stuckSince = time.Time{}
 	case c.stuckSince.IsZero():
 		c.stuckSince = time.Now()
-	case time.Since(c.stuckSince) > c.patience+refusal.grace:
-		return refuse(GaveUpCode, "%v. On AWS the provider would retry this for minutes, and then fail", refusal)
+	case time.Since(c.stuckSince) > patience:
+		return end
 	}
 	return err
+}
+
+func (c *Cloud) awaitsEmail(r *request) bool {
+	cert := c.certificates[r.json.CertificateArn]
+	return r.Action == "DescribeCertificate" && cert != nil && cert.method == "EMAIL" && !cert.issued()
 }

@@ -166,6 +166,15 @@ resource "aws_ebs_volume" "data" {
   tags              = local.tags
 }
 
+resource "aws_ebs_snapshot" "data" { volume_id = aws_ebs_volume.data.id }
+
+resource "aws_ebs_volume" "restored" {
+  availability_zone          = aws_subnet.main.availability_zone
+  snapshot_id                = aws_ebs_snapshot.data.id
+  volume_initialization_rate = 100
+  outpost_arn                = "arn:aws:outposts:us-east-1:111111111111:outpost/op-0123456789abcdef0"
+}
+
 resource "aws_volume_attachment" "data" {
   device_name = "/dev/sdf"
   volume_id   = aws_ebs_volume.data.id
@@ -181,7 +190,7 @@ resource "aws_eip" "main" {
   tags                      = local.tags
 }
 
-resource "aws_eip" "second" {}
+resource "aws_eip" "second" { customer_owned_ipv4_pool = "ipv4pool-coip-0123456789abcdef0" }
 
 resource "aws_eip_association" "second" {
   allocation_id      = aws_eip.second.id
