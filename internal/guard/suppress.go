@@ -83,6 +83,9 @@ func (r *run) suppress(c covering, name, list, reason string, model suppression)
 	}
 }
 
+// plainSpaces undoes the no-break spaces of text that was pasted from a web page.
+var plainSpaces = strings.NewReplacer("\u00a0", " ").Replace
+
 // where matches a path or an address, in which a space must be between quotes.
 var where = regexp.MustCompile(`^\s*(?:"[^"]*"|[^\s"#])*`)
 
@@ -93,7 +96,7 @@ func (r *run) readIgnoreFile() error {
 		return err
 	}
 	r.listed = covering{}
-	for i, line := range strings.Split(string(text), "\n") {
+	for i, line := range strings.Split(plainSpaces(string(text)), "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
@@ -125,7 +128,7 @@ func (r *run) readComments(folder *config.Folder, shown string, foreign bool) {
 	found := covering{}
 	r.comments[folder.Dir] = found
 	add := func(f *config.File, c comment, address string) {
-		if match := directive.FindStringSubmatch(c.text); match != nil {
+		if match := directive.FindStringSubmatch(plainSpaces(c.text)); match != nil {
 			list := ruleList.FindString(strings.TrimSuffix(match[1], "*/"))
 			place := fmt.Sprint(filepath.Join(shown, f.Name), ":", c.line)
 			r.suppress(found, address, list, match[1][len(list):], suppression{place: place, foreign: foreign})

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
@@ -18,6 +19,7 @@ func TestComments(t *testing.T) {
 		{name: "after a block, on its last line", files: in("resource aws_instance web { " + burstable + " } " + ignore + block("resource aws_instance b", burstable)),
 			want: "warning aws_instance.b credit-mode-missing", status: 1},
 		{name: "as people type it", files: in("//Steady: Ignore [Credit-Mode-Missing]: it is stopped\r\n" + web)},
+		{name: "as pasted from a web page", files: in(strings.ReplaceAll(ignore, " ", "\u00a0") + web)},
 		{name: "in a long comment", files: in("/*\n * steady:ignore credit-mode-missing it is stopped\n */\n" + web)},
 		{name: "in JSON", files: files{"a.tf.json": `{"resource": {"aws_instance": {"web": {"//": "steady:ignore credit-mode-missing it is stopped", "instance_type": "t3.nano"}}}}`}},
 		{name: "covers what it cannot tell", files: in(ignore + machine("instance_type = var.size"))},
