@@ -29,7 +29,7 @@ func explain(t *target, changes terraform.Changes) review.Finding {
 	}
 	for i, change := range effects {
 		if i == 0 {
-			lines = append(lines, "and, with values that are not known until then:")
+			lines = append(lines, "and, perhaps only as a result of that:")
 		}
 		lines = append(lines, condense(change).String())
 	}
