@@ -76,15 +76,22 @@ func (j *judge) sameAsSuccessor(c *change, arguments []string) bool {
 		empty(next.at(arguments[0]).after) && !j.exists(next, arguments[0]) {
 		return false
 	}
+	fresh := ""
 	for _, name := range append([]string{"region"}, arguments...) {
 		v := next.at(name)
 		// What is left to AWS, such as the default VPC, is unknown without being a cause of the replacement.
 		causes := slices.ContainsFunc(c.ReplacePaths, func(steps []any) bool { return argument(steps) == name })
-		if v.known() && !equal(c.at(name).before, v.after) || !v.known() && causes && !j.exists(next, name) {
+		if v.known() && !equal(c.at(name).before, v.after) {
 			return false
+		} else if !v.known() && causes && !j.exists(next, name) {
+			fresh = name
 		}
 	}
-	return true
+	if named[fresh] != "" {
+		j.note(c.Address + " is made first, and its " + fresh + " is unknown at plan. It is taken to be a new " +
+			named[fresh] + "; if it is the old one, this replacement is not safe")
+	}
+	return fresh == ""
 }
 
 // exists reports whether an argument is unknown, but names nothing new: as a rule it is a lookup that has to wait for

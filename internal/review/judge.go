@@ -21,10 +21,11 @@ type judge struct {
 	made     map[string]bool    // the types of which the plan makes a new object
 
 	// These are worked out only if a finding needs them.
-	paths   func() *paths
-	renames func() renames
-	users   func() users
-	needs   func() dependencies
+	paths    func() *paths
+	renames  func() renames
+	users    func() users
+	needs    func() dependencies
+	occupied func() map[string]bool
 }
 
 type object struct{ kind, id string }
@@ -50,6 +51,7 @@ func newJudge(stack Stack, certificates *certificates, report *Report) *judge {
 	}
 	j.paths, j.renames = sync.OnceValue(j.findPaths), sync.OnceValue(j.findRenames)
 	j.users, j.needs = sync.OnceValue(j.findUsers), sync.OnceValue(j.findDependencies)
+	j.occupied = sync.OnceValue(j.findOccupied)
 	return j
 }
 

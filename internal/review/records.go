@@ -70,9 +70,21 @@ func (j *judge) neededBy(c *change) string {
 }
 
 // retyped reports whether a name goes from an address to a CNAME or back, and so resolves as before.
-func retyped(c, next *change) bool {
+// Route 53 refuses a CNAME at a zone's apex or beside another record, and by then the address is deleted.
+func (j *judge) retyped(c, next *change) bool {
 	types := c.at("type").was() + " " + next.at("type").will()
-	return types == "A CNAME" || types == "CNAME A"
+	return types == "CNAME A" || types == "A CNAME" && strings.Count(fullName(c), ".") > 1 && !j.occupied()[fullName(c)]
+}
+
+// findOccupied returns the names that have a zone, or a record other than a CNAME, after the apply.
+func (j *judge) findOccupied() map[string]bool {
+	found := map[string]bool{}
+	for _, c := range j.Plan.Changes {
+		if c.Type == "aws_route53_zone" || c.Type == "aws_route53_record" && c.at("type").will() != "CNAME" {
+			found[dnsName(cmp.Or(c.at("fqdn").will(), c.at("name").will()))] = true
+		}
+	}
+	return found
 }
 
 // mayBeSame reports whether next writes, or may turn out to write, the record that c had.
@@ -82,7 +94,7 @@ func (j *judge) mayBeSame(c, next *change) bool {
 	return (j.exists(next, "zone_id") || zone(c.at("zone_id").before) == zone(next.at("zone_id").after)) &&
 		(!next.at("name").known() || name == dnsName(c.at("name").before) || name == fullName(c)) &&
 		(!next.at("type").known() || c.at("type").was() == next.at("type").will() ||
-			retyped(c, next) && !j.validates(c)) &&
+			j.retyped(c, next) && !j.validates(c)) &&
 		(!next.at("set_identifier").known() || c.at("set_identifier").was() == next.at("set_identifier").will())
 }
 
@@ -98,7 +110,7 @@ func (j *judge) recordDestroyed(c *change) {
 	switch {
 	case !rewritten:
 		j.lose(c, effect)
-	case c.createsFirst() && (c.at("allow_overwrite").after != true || retyped(c, next)) &&
+	case c.createsFirst() && (c.at("allow_overwrite").after != true || j.retyped(c, next)) &&
 		c.at("name").known() && c.at("zone_id").known():
 		cause := j.cause(c)
 		j.add(c, WillFail, "name", cause.message+" Under create_before_destroy the new record is made first, "+
