@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -173,5 +174,22 @@ func TestAnOverrideFileDecidesTheBackend(t *testing.T) {
 	c := read(t, files{"a_override.tf.json": override, "main.tf.json": `{"terraform": {"backend": {"local": {}}}}`})
 	if want := read(t, mainFile(override)).State; c.State != want {
 		t.Errorf("state is %s, want %s", c.State, want)
+	}
+}
+
+func TestOnlyWhatSaysWhereAStateIsLocatesIt(t *testing.T) {
+	for _, tt := range []struct{ form, same, other string }{
+		{`backend "gcs" { %s }`, `impersonate_service_account = "a"`, `prefix = "a"`},
+		{`backend "azurerm" { %s }`, `use_oidc = true`, `key = "a"`},
+		{`backend "s3" { %s }`, `profile = "a"`, `key = "a"`},
+		{"cloud {\nworkspaces { %s }\n}", `project = "a"`, `name = "a"`},
+		{`backend "unheard-of" { %s }`, ``, `anything = "a"`},
+	} {
+		state := func(setting string) Location {
+			return read(t, files{"main.tf": fmt.Sprintf("terraform {\n"+tt.form+"\n}", setting)}).State
+		}
+		if plain, same, other := state(""), state(tt.same), state(tt.other); plain != same || plain == other {
+			t.Errorf("%s is at %s, with %s at %s, and with %s at %s", tt.form, plain, tt.same, same, tt.other, other)
+		}
 	}
 }

@@ -35,11 +35,19 @@ func (in inspector) stateRead(b config.Block) StateRead {
 	return read
 }
 
+// locating has the settings that say where a backend keeps a state. Its others say how to get there.
+var locating = map[string][]string{
+	"s3": {"bucket", "key"}, "gcs": {"bucket", "prefix"}, "azurerm": {"storage_account_name", "container_name", "key"},
+	"oss": {"bucket", "prefix", "key"}, "cos": {"bucket", "prefix", "key"}, "oci": {"namespace", "bucket", "key"},
+	"http": {"address"}, "consul": {"address", "path"}, "pg": {"conn_str", "schema_name"},
+	"kubernetes": {"namespace", "secret_suffix"},
+}
+
 // locate takes the folder of the module that has these settings.
 func (c *Config) locate(module, backend string, settings *config.Object) Location {
 	parts := []string{backend}
-	switch backend {
-	case "local":
+	switch {
+	case backend == "local":
 		path := cmp.Or(settings.Text("path"), "terraform.tfstate")
 		if below, ok := strings.CutPrefix(path, "${path.module}"); ok {
 			path = filepath.Join(module, below)
@@ -47,11 +55,13 @@ func (c *Config) locate(module, backend string, settings *config.Object) Locatio
 			path = filepath.Join(c.root.Dir, path)
 		}
 		parts = append(parts, filepath.Clean(path))
-	case "s3":
-		parts = append(parts, settings.Text("bucket"), settings.Text("key"))
-	case "remote":
+	case locating[backend] != nil:
+		for _, name := range locating[backend] {
+			parts = append(parts, settings.Text(name))
+		}
+	case backend == "remote":
 		parts = append(parts, cmp.Or(settings.Text("hostname"), "app.terraform.io"), settings.Text("organization"))
-		parts = append(parts, textsIn(settings.Get("workspaces"))...)
+		parts = append(parts, textsIn(settings.Get("workspaces"), "project")...)
 	default:
 		// cdktf copies the whole of such a backend's settings into the data source.
 		for _, m := range settings.Members {

@@ -102,7 +102,8 @@ func textOf(value cty.Value) []string {
 	return nil
 }
 
-func textsIn(value any) (texts []string) {
+// textsIn returns the texts and numbers in a value, but for those of the members that are named in except.
+func textsIn(value any, except ...string) (texts []string) {
 	switch value := value.(type) {
 	case string:
 		return []string{value}
@@ -111,11 +112,13 @@ func textsIn(value any) (texts []string) {
 		return textOf(number)
 	case []any:
 		for _, item := range value {
-			texts = append(texts, textsIn(item)...)
+			texts = append(texts, textsIn(item, except...)...)
 		}
 	case *config.Object:
 		for _, m := range value.Members {
-			texts = append(texts, textsIn(m.Value)...)
+			if !slices.Contains(except, m.Name) {
+				texts = append(texts, textsIn(m.Value, except...)...)
+			}
 		}
 	}
 	return texts
