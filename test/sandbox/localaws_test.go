@@ -60,8 +60,8 @@ func TestAnOutputThatLagsBehindSettlesAndOneThatKeepsChangingDoesNot(t *testing.
 			cidr_ipv4         = "0.0.0.0/0"
 		}
 		output "rules" { value = length(aws_security_group.web.egress) }`,
-		"changing/main.tf": `output "id" { value = uuid() }`,
+		"changing/main.tf": `output "at" { value = plantimestamp() }`,
 	})
 	expect(t, command(t, dir, "check", "lagging"), 0, "It settles", "only after a refresh: output.rules")
-	expect(t, command(t, dir, "check", "changing"), 1, "It does not settle", "update output.id")
+	expect(t, command(t, dir, "check", "changing"), 1, "It does not settle", "update output.at")
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -158,6 +159,8 @@ func (c *checker) refreshOutputs(ctx context.Context, t *target, changes terrafo
 	}
 	c.begin("%s: refresh the outputs", t)
 	_, err := c.runner(t).Apply(ctx, append([]string{"-refresh-only"}, t.args...)...)
+	// An output that shows the time must not pass for settled.
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	return err == nil // it fails if no output is known before an apply, and then the changes stand
 }
 
