@@ -86,7 +86,7 @@ var lateType = Exception{
 var policyRenamed = Exception{
 	Edit: "renaming a key of `Role.PolicyARNs`",
 	Reason: "the key is the attachment's address, so the policy is detached and attached again; not so for a literal " +
-		"ARN under a `create_before_destroy` user",
+		"ARN under a `create_before_destroy` user, unless the program overrides the attachment or calls `Resources()`",
 	Next: "none",
 	expect: func(c Case, e *Expectation) {
 		if c.Wiring != Literal || c.User != CreateFirst {
@@ -136,7 +136,7 @@ var lettingGo = Exception{
 
 var addressInUse = Exception{
 	Edit: "replacing a machine that keeps its `PrivateIP`, under a `create_before_destroy` user of any output " +
-		"but `PrivateIP()`",
+		"but a literal `PrivateIP()`",
 	Reason: "the plan is refused, since the new machine would be launched while the old one has the address",
 	Next:   "take that setting off in a deploy of its own",
 	expect: func(c Case, e *Expectation) {
