@@ -124,7 +124,10 @@ func (r *relay) shutDown() {
 func (r *relay) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	switch path.Base(req.URL.Path) {
 	case "GetSchema", "GetResourceIdentitySchemas":
-		r.serveSchemas(w, req)
+		r.reply(w, req, r.slimSchemas)
+		return
+	case "PrepareProviderConfig":
+		r.reply(w, req, r.checkedSettings)
 		return
 	case "StreamStdio", "StartStream":
 		// The engine opens these at once. They are no reason to take a provider that is only asked for its schema.

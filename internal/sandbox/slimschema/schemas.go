@@ -2,8 +2,11 @@ package slimschema
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -23,8 +26,9 @@ const unimplemented = "12"
 
 var errUnimplemented = errors.New("the provider lacks the call")
 
-func (r *relay) serveSchemas(w http.ResponseWriter, req *http.Request) {
-	message, err := r.slimSchemas(req)
+// reply answers a call with the message that answer gives.
+func (r *relay) reply(w http.ResponseWriter, req *http.Request, answer func(*http.Request) ([]byte, error)) {
+	message, err := answer(req)
 	w.Header().Set("Content-Type", "application/grpc")
 	if errors.Is(err, errUnimplemented) {
 		w.Header().Set("Grpc-Status", unimplemented)
@@ -40,7 +44,7 @@ func (r *relay) serveSchemas(w http.ResponseWriter, req *http.Request) {
 }
 
 func (r *relay) slimSchemas(req *http.Request) ([]byte, error) {
-	message, err := r.savedAnswer(req)
+	message, err := r.savedAnswer(req, filepath.Join(r.cache, path.Base(req.URL.Path)))
 	if err != nil {
 		return nil, err
 	}
@@ -51,13 +55,25 @@ func (r *relay) slimSchemas(req *http.Request) ([]byte, error) {
 	return keepTypes(message, keep)
 }
 
-// savedAnswer asks the real provider only if no process has yet saved its answer.
-func (r *relay) savedAnswer(req *http.Request) ([]byte, error) {
-	if err := os.MkdirAll(r.cache, 0o755); err != nil {
+// checkedSettings has each configuration of the provider checked once. The engine asks in every step of a command,
+// and each time the provider also checks the schemas of all its types. The answer repeats the user's settings, so
+// it is kept only in the scratch folder.
+func (r *relay) checkedSettings(req *http.Request) ([]byte, error) {
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		return nil, err
+	}
+	req.Body = io.NopCloser(bytes.NewReader(body))
+	return r.savedAnswer(req, filepath.Join(r.scratch, "checked", fmt.Sprintf("%x", sha256.Sum256(body))))
+}
+
+// savedAnswer asks the real provider only if no process has yet saved its answer in file.
+func (r *relay) savedAnswer(req *http.Request, file string) ([]byte, error) {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return nil, err
 	}
 	// Without the lock, a first run of many tests would ask many providers at once, at 700 MB each.
-	lock, err := os.Open(r.cache)
+	lock, err := os.Open(filepath.Dir(file))
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +82,6 @@ func (r *relay) savedAnswer(req *http.Request) ([]byte, error) {
 		return nil, err
 	}
 
-	file := filepath.Join(r.cache, path.Base(req.URL.Path))
 	if message, err := os.ReadFile(file); !errors.Is(err, fs.ErrNotExist) {
 		return message, err
 	}

@@ -3,10 +3,14 @@ package slimschema
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -55,3 +59,30 @@ func TestTypesAreFoundWhereverTheEngineCouldMeetThem(t *testing.T) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
+
+func TestOnlyTheSameSettingsGetTheSameVerdict(t *testing.T) {
+	var asked []string
+	r := newRelay(t.TempDir(), "")
+	r.proxy.Transport = transport(func(req *http.Request) (*http.Response, error) {
+		settings, err := io.ReadAll(req.Body)
+		asked = append(asked, string(settings))
+		return &http.Response{
+			StatusCode: http.StatusOK, Trailer: http.Header{"Grpc-Status": {"0"}},
+			Body: io.NopCloser(bytes.NewReader(append(make([]byte, frameHeader), settings...))),
+		}, err
+	})
+	for _, settings := range []string{"a", "b", "a"} {
+		answer := httptest.NewRecorder()
+		r.ServeHTTP(answer, httptest.NewRequest("POST", "/tfplugin5.Provider/PrepareProviderConfig", strings.NewReader(settings)))
+		if got := answer.Body.String(); got != "\x00\x00\x00\x00\x01"+settings {
+			t.Errorf("the answer to %s is %q", settings, got)
+		}
+	}
+	if !slices.Equal(asked, []string{"a", "b"}) {
+		t.Errorf("the provider was asked about %q", asked)
+	}
+}
+
+type transport func(*http.Request) (*http.Response, error)
+
+func (f transport) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }

@@ -2,8 +2,8 @@
 //
 // Most of a command's work is the AWS provider encoding, and the engine decoding, the schemas of more than
 // two thousand types. This package stands between the two. It answers the call for the schemas with the
-// real provider's own saved answer, less the types that no configuration has mentioned, and hands every other
-// call unread to a real provider process, from a [Pool].
+// real provider's own saved answer, less the types that no configuration has mentioned, and repeats its
+// verdict on settings that it has checked. It hands every other call unread to a real provider process, from a [Pool].
 package slimschema
 
 import (
