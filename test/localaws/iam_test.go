@@ -71,3 +71,14 @@ func TestKeysThatIAMRefuses(t *testing.T) {
 	}
 	equal(t, "sixth key", code(c.upload("ada", newKey(t, 2048).line)), "LimitExceeded")
 }
+
+func TestEachAccountCountsItsOwnAttachmentsOfAnAWSPolicy(t *testing.T) {
+	c, arn := newCloud(t), "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess"
+	c.createUser("ada")
+	ok(c.iam().AttachUserPolicy(ctx, &iam.AttachUserPolicyInput{UserName: new("ada"), PolicyArn: &arn}))(t)
+	for want, in := range []client{c.as(c.SecondAccount), c} {
+		if got := *ok(in.iam().GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn}))(t).Policy.AttachmentCount; int(got) != want {
+			t.Errorf("the policy has %d attachments, want %d", got, want)
+		}
+	}
+}

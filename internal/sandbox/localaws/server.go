@@ -7,6 +7,7 @@ package localaws
 import (
 	"bufio"
 	"context"
+	_ "embed"
 	"fmt"
 	"io"
 	"net"
@@ -22,6 +23,9 @@ import (
 
 	"github.com/steady/steady/internal/sandbox/process"
 )
+
+//go:embed sitecustomize.py
+var shortcuts []byte
 
 var listening = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)`)
 
@@ -91,12 +95,16 @@ func (s *Server) motoEnv() (env []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := os.WriteFile(filepath.Join(s.dir, "sitecustomize.py"), shortcuts, 0o600); err != nil {
+		return nil, err
+	}
 	cataloguePath := filepath.Join(s.dir, "images.json")
 	return []string{
 		"PATH=/usr/bin:/bin",
 		"HOME=" + s.dir,
 		"TMPDIR=" + s.dir,
 		"PYTHONUTF8=1",
+		"PYTHONPATH=" + s.dir,
 		"http_proxy=" + proxy,
 		"https_proxy=" + proxy,
 		"DOCKER_HOST=unix://" + filepath.Join(s.dir, "no-docker"),
