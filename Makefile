@@ -6,7 +6,7 @@ export PATH := $(BIN):$(PATH)
 # Scenarios spend most of their time waiting, so many run at once. Vetting is left to the linter, which is
 # far quicker over the AWS SDK. No result is cached, since Go cannot see a change to a program that a test builds.
 PARALLEL ?= 12
-SCENARIOS := go -C test test -vet=off -count 1 -p 4 -parallel $(PARALLEL) -timeout 40m
+SCENARIOS := go -C test test -vet=off -count 1 -p 3 -parallel $(PARALLEL) -timeout 40m
 
 # Without a conda client tools.sh exits with 3. Targets that can do part of their job then go on.
 tools-if-possible = scripts/tools.sh $(1) || [ $$? -eq 3 ]
@@ -32,7 +32,7 @@ test-tools:
 
 # With make -j2, these give way to the scenarios.
 test-unit: test-tools
-	nice go test -timeout 40m ./...
+	nice go test -vet=off -timeout 40m ./...
 
 # Packages start in the order in which they are named, so the slowest come first.
 test-scenarios: test-tools

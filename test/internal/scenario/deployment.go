@@ -13,7 +13,8 @@ import (
 )
 
 // patience ends a command that hangs: the provider would wait 75 minutes for a certificate that is never issued.
-const patience = 10 * time.Minute
+// On a busy machine, one apply can take as long as the whole suite.
+const patience = 20 * time.Minute
 
 // Deployment is one stack's configuration and state. Arguments are the engine's, such as "-var=name=value"
 // and "-replace=ADDRESS".
