@@ -60,9 +60,10 @@ func (c command) measure(ctx context.Context) (cost, string, error) {
 	return cost{took.Seconds(), <-peak}, output.String(), err
 }
 
-// watch returns the peak memory of a process group, once the last of it has ended.
+// watch returns the peak memory of a process group, once the last of it has ended. One look that finds nothing
+// does not show that: a process may have forked and ended since /proc was listed.
 func watch(group int) (peak float64) {
-	for {
+	for empty := 0; empty < 3; {
 		time.Sleep(pollEvery)
 		var sum float64
 		entries, _ := os.ReadDir("/proc")
@@ -74,10 +75,11 @@ func watch(group int) (peak float64) {
 			}
 		}
 		if sum == 0 {
-			return peak
+			empty++
 		}
 		peak = max(peak, sum)
 	}
+	return peak
 }
 
 // highWater returns the peak resident size of a process so far, or zero if it has ended.
