@@ -79,7 +79,10 @@ func TestANewAppInstallsTheLibraryAndTheCommand(t *testing.T) {
 			refusesWithoutTools(t, env, steady, tools)
 
 			run(t, app, env, "go", "get", "-tool", library+"/cmd/steady@"+release)
-			if got := run(t, app, env, "go", "tool", "steady", "--version"); got != "steady "+release {
+			// This builds what `go tool steady` does. That takes no build flags, and would compile everything anew.
+			check(t, os.Remove(steady))
+			run(t, app, append(env, "GOBIN="+app), "go", "install", "tool")
+			if got := run(t, app, env, steady, "--version"); got != "steady "+release {
 				t.Errorf("the tool's version is %q, want %s", got, release)
 			}
 		})
