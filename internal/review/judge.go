@@ -25,7 +25,7 @@ type judge struct {
 	renames  func() renames
 	users    func() users
 	needs    func() dependencies
-	occupied func() map[string]bool
+	occupied func() map[zoneName]bool
 }
 
 type object struct{ kind, id string }

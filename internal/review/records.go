@@ -70,31 +70,47 @@ func (j *judge) neededBy(c *change) string {
 }
 
 // retyped reports whether a name goes from an address to a CNAME or back, and so resolves as before.
-// Route 53 refuses a CNAME at a zone's apex or beside another record, and by then the address is deleted.
-func (j *judge) retyped(c, next *change) bool {
+func retyped(c, next *change) bool {
 	types := c.at("type").was() + " " + next.at("type").will()
-	return types == "CNAME A" || types == "A CNAME" && strings.Count(fullName(c), ".") > 1 && !j.occupied()[fullName(c)]
+	return types == "CNAME A" || types == "A CNAME"
 }
 
-// findOccupied returns the names that have a zone, or a record other than a CNAME, after the apply.
-func (j *judge) findOccupied() map[string]bool {
-	found := map[string]bool{}
+func zoneID(id any) string { return strings.TrimPrefix(text(id), "/hostedzone/") }
+
+// A zoneName is a record's name, full or relative, in a zone. The zone is empty if it is not known.
+type zoneName struct{ zone, name string }
+
+// findOccupied returns the names that are a zone's own, or have a record other than a CNAME, after the apply.
+func (j *judge) findOccupied() map[zoneName]bool {
+	found := map[zoneName]bool{}
 	for _, c := range j.Plan.Changes {
-		if c.Type == "aws_route53_zone" || c.Type == "aws_route53_record" && c.at("type").will() != "CNAME" {
-			found[dnsName(cmp.Or(c.at("fqdn").will(), c.at("name").will()))] = true
+		left := func(name string) string { return c.at(name).will() }
+		if slices.Equal(c.Actions, []string{"forget"}) {
+			left = func(name string) string { return c.at(name).was() }
+		}
+		if c.Type == "aws_route53_zone" || c.Type == "aws_route53_record" && left("type") != "CNAME" {
+			found[zoneName{zoneID(left("zone_id")), dnsName(cmp.Or(left("fqdn"), left("name")))}] = true
 		}
 	}
 	return found
 }
 
+// barsCNAME reports whether c's name is a zone's apex, or will have another record.
+func (j *judge) barsCNAME(c *change) bool {
+	name := dnsName(c.at("name").before)
+	taken := func(zone string) bool {
+		return j.occupied()[zoneName{zone, name}] || j.occupied()[zoneName{zone, fullName(c)}]
+	}
+	return name == "" || strings.Count(fullName(c), ".") < 2 || taken(zoneID(c.at("zone_id").before)) || taken("")
+}
+
 // mayBeSame reports whether next writes, or may turn out to write, the record that c had.
 func (j *judge) mayBeSame(c, next *change) bool {
-	zone := func(id any) string { return strings.TrimPrefix(text(id), "/hostedzone/") }
 	name := dnsName(next.at("name").after)
-	return (j.exists(next, "zone_id") || zone(c.at("zone_id").before) == zone(next.at("zone_id").after)) &&
+	return (j.exists(next, "zone_id") || zoneID(c.at("zone_id").before) == zoneID(next.at("zone_id").after)) &&
 		(!next.at("name").known() || name == dnsName(c.at("name").before) || name == fullName(c)) &&
 		(!next.at("type").known() || c.at("type").was() == next.at("type").will() ||
-			j.retyped(c, next) && !j.validates(c)) &&
+			retyped(c, next) && !j.validates(c)) &&
 		(!next.at("set_identifier").known() || c.at("set_identifier").was() == next.at("set_identifier").will())
 }
 
@@ -110,7 +126,7 @@ func (j *judge) recordDestroyed(c *change) {
 	switch {
 	case !rewritten:
 		j.lose(c, effect)
-	case c.createsFirst() && (c.at("allow_overwrite").after != true || j.retyped(c, next)) &&
+	case c.createsFirst() && (c.at("allow_overwrite").after != true || retyped(c, next)) &&
 		c.at("name").known() && c.at("zone_id").known():
 		cause := j.cause(c)
 		j.add(c, WillFail, "name", cause.message+" Under create_before_destroy the new record is made first, "+
@@ -118,6 +134,8 @@ func (j *judge) recordDestroyed(c *change) {
 	case c.createsFirst() || c.Deposed != "":
 		j.deletedLast(c, "Under create_before_destroy the new record is written first, and deleting the old one by "+
 			"its name then removes the new one. "+effect)
+	case retyped(c, next) && next.at("type").will() == "CNAME" && j.barsCNAME(c):
+		j.lose(c, "Route 53 then refuses the CNAME, since the name is a zone's apex or has another record. "+effect)
 	case !validates:
 		j.interrupt(c, "The name does not resolve until it is written again, and resolvers remember that.", pickATime)
 	}
