@@ -117,7 +117,7 @@ var (
 	mention   = regexp.MustCompile(`(?i)steady *[:-] *ignore`)
 	directive = regexp.MustCompile(`(?i)^[#/*\s]*steady *[:-] *ignore\b[: \t]*(.*)`)
 	// endOfBlock is the last line of a block that is commented out. What is above it is not about the next block.
-	endOfBlock = regexp.MustCompile(`^[#/*\s]*((resource|data|module)\s.*)?}[*/\s]*$`)
+	endOfBlock = regexp.MustCompile(`^[#/*\s]*((resource|data|module)(\s+"?[\w-]+"?){1,2}\s*{.*)?}[*/\s]*((#|//).*\s*)?$`)
 )
 
 // readComments reads the suppressions in a folder, once for all stacks.

@@ -33,6 +33,8 @@ func TestComments(t *testing.T) {
 		{name: "apart from any block", files: in(ignore + "\n" + web), want: modeless + ", note a.tf:1", status: 1},
 		{name: "of a block that is commented out", files: in(ignore + "# resource aws_instance old {\n# }\n" + web), want: modeless + ", note a.tf:1", status: 1},
 		{name: "of such a block on one line", files: in(ignore + "# resource aws_instance old { count = 0 }\n" + web), want: modeless + ", note a.tf:1", status: 1},
+		{name: "of such a block with a comment", files: in(ignore + "# resource aws_instance old {} # gone\n" + web), want: modeless + ", note a.tf:1", status: 1},
+		{name: "above prose with braces", files: in(ignore + "# data is kept in logs-${var.env}\n# module for each of {a, b}\n" + web)},
 		{name: "that matches nothing", files: in(ignore + machine()), want: "note a.tf:1", says: "matches nothing"},
 		{name: "that may match in a module that is not on disk", files: in(ignore + fetchedCall), want: "cannot tell a.tf:3", status: 2},
 		{name: "without a reason", files: in("/* steady:ignore credit-mode-missing -- */\n" + web), want: "bad input a.tf:1, " + modeless, status: 1, says: "has no reason"},
