@@ -182,6 +182,11 @@ func TestOnlyWhatSaysWhereAStateIsLocatesIt(t *testing.T) {
 		{`backend "gcs" { %s }`, `impersonate_service_account = "a"`, `prefix = "a"`},
 		{`backend "azurerm" { %s }`, `use_oidc = true`, `key = "a"`},
 		{`backend "s3" { %s }`, `profile = "a"`, `key = "a"`},
+		{`backend "consul" { %s }`, `access_token = "a"`, `datacenter = "a"`},
+		{`backend "kubernetes" { %s }`, `token = "a"`, `host = "a"`},
+		{`backend "kubernetes" { %s }`, `insecure = true`, `config_context = "a"`},
+		{`backend "kubernetes" { %s }`, `username = "a"`, `config_paths = ["a"]`},
+		{`backend "pg" { conn_str = "postgres://%sdb/tf" }`, `user:password@`, `other.`},
 		{"cloud {\nworkspaces { %s }\n}", `project = "a"`, `name = "a"`},
 		{`backend "unheard-of" { %s }`, ``, `anything = "a"`},
 	} {

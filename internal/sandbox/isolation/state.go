@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,9 +40,13 @@ func (in inspector) stateRead(b config.Block) StateRead {
 var locating = map[string][]string{
 	"s3": {"bucket", "key"}, "gcs": {"bucket", "prefix"}, "azurerm": {"storage_account_name", "container_name", "key"},
 	"oss": {"bucket", "prefix", "key"}, "cos": {"bucket", "prefix", "key"}, "oci": {"namespace", "bucket", "key"},
-	"http": {"address"}, "consul": {"address", "path"}, "pg": {"conn_str", "schema_name"},
-	"kubernetes": {"namespace", "secret_suffix"},
+	"http": {"address"}, "consul": {"address", "datacenter", "path"}, "pg": {"conn_str", "schema_name"},
+	"kubernetes": {"host", "config_path", "config_paths", "config_context", "config_context_cluster",
+		"namespace", "secret_suffix"},
 }
+
+// login is the user and the password in a URL.
+var login = regexp.MustCompile(`://[^/@]*@`)
 
 // locate takes the folder of the module that has these settings.
 func (c *Config) locate(module, backend string, settings *config.Object) Location {
@@ -57,7 +62,7 @@ func (c *Config) locate(module, backend string, settings *config.Object) Locatio
 		parts = append(parts, filepath.Clean(path))
 	case locating[backend] != nil:
 		for _, name := range locating[backend] {
-			parts = append(parts, settings.Text(name))
+			parts = append(parts, login.ReplaceAllString(strings.Join(textsIn(settings.Get(name)), "\n"), "://"))
 		}
 	case backend == "remote":
 		parts = append(parts, cmp.Or(settings.Text("hostname"), "app.terraform.io"), settings.Text("organization"))
