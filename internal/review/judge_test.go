@@ -56,6 +56,7 @@ func TestWhatIsRefused(t *testing.T) {
 		{"a name from a prefix", of(res("aws_security_group.a", "create delete", group, `'name': '?'`), user("update", `'vpc_security_group_ids': '?'`)), "", ""},
 		{"a private address that is taken", of(res("aws_instance.a", "create delete", `'private_ip': '10.0.0.9'`, ``)), "loses aws_instance.a; will_fail aws_instance.a private_ip", ""},
 		{"a key in another encoding", of(res("aws_iam_user_ssh_key.a", "create delete", `'username': 'u', 'encoding': 'SSH', 'public_key': 'a'`, `'encoding': 'PEM', 'public_key': 'b'`)), "loses aws_iam_user_ssh_key.a; will_fail aws_iam_user_ssh_key.a username", ""},
+		{"and of a user that is looked up late", of(res("aws_iam_user_ssh_key.a", "create delete", `'username': 'u', 'encoding': 'SSH'`, `'username': '?', 'encoding': 'PEM'`)), "loses aws_iam_user_ssh_key.a; will_fail aws_iam_user_ssh_key.a username", ""},
 		{"a group that is destroyed first while in use", of(res("aws_security_group.a", "delete create", group, ``), user("update", `'vpc_security_group_ids': '?'`)), "will_fail aws_security_group.a", "aws_instance.user uses it"},
 		{"a group that stays in use", of(res("aws_security_group.a", "delete", group, ``), user("no-op", ``)), "will_fail aws_security_group.a", "Take it off"},
 		{"a group whose user goes too", of(res("aws_security_group.a", "delete create", group, ``), user("delete create", ``)), "loses aws_instance.user", ""},

@@ -178,7 +178,7 @@ var overwritten = byArguments(map[string]string{
 // named has the type of what an argument names. If the plan makes none, an unknown value is one that exists.
 var named = map[string]string{
 	"role": "aws_iam_role", "user": "aws_iam_user", "group": "aws_iam_group", "policy_arn": "aws_iam_policy",
-	"bucket": "aws_s3_bucket", "zone_id": "aws_route53_zone",
+	"username": "aws_iam_user", "bucket": "aws_s3_bucket", "zone_id": "aws_route53_zone",
 }
 
 var needsSnapshotName = set(`aws_db_instance aws_rds_cluster aws_docdb_cluster aws_neptune_cluster
