@@ -85,7 +85,7 @@ func (j *judge) findOccupied() map[zoneName]bool {
 	found := map[zoneName]bool{}
 	for _, c := range j.Plan.Changes {
 		left := func(name string) string { return c.at(name).will() }
-		if slices.Equal(c.Actions, []string{"forget"}) {
+		if c.is("forget") {
 			left = func(name string) string { return c.at(name).was() }
 		}
 		if c.Type == "aws_route53_zone" || c.Type == "aws_route53_record" && left("type") != "CNAME" {
