@@ -22,12 +22,12 @@ func TestLocalAndFetchedModulesSettle(t *testing.T) {
 			resource "terraform_data" "page" {
 			  lifecycle {
 			    precondition {
-			      condition     = "${path.module} ${file("${path.module}/../shared.txt")} ${module.label.text}" == "../modules/site shared <.terraform/modules/old>"
+			      condition     = "${path.module} ${file("${path.module}/../motto.txt")} ${module.label.text}" == "../modules/site motto <.terraform/modules/old>"
 			      error_message = "a path has changed"
 			    }
 			  }
 			}`,
-		"modules/shared.txt": "shared",
+		"modules/motto.txt": "motto",
 		"live/.terraform/modules/modules.json": `{"Modules": [
 			{"Key": "old", "Source": "registry.terraform.io/example/label/null", "Version": "1.4.0", "Dir": ".terraform/modules/old"}]}`,
 		"live/.terraform/modules/old/label.tftpl": "<${path}>",

@@ -130,14 +130,14 @@ func TestARevisionHasItsOwnFilesAndOnlyTheSettingsAndPackagesOfTheWorkingTree(t 
 
 func TestARevisionHasItsOwnSubmodules(t *testing.T) {
 	r := newRepository(t)
-	inner := repository{t, filepath.Join(r.top, "shared")}
-	r.git("init", "shared")
+	inner := repository{t, filepath.Join(r.top, "network")}
+	r.git("init", "network")
 	inner.commit(map[string]string{"main.tf": "old"})
 	r.commit(nil)
 	inner.commit(map[string]string{"main.tf": "new"})
 	_, old, err := r.open("infra", "HEAD")
 	r.must(err)
-	r.holds(old.Dir, map[string]string{"../shared/main.tf": "old"})
+	r.holds(old.Dir, map[string]string{"../network/main.tf": "old"})
 }
 
 func TestARevisionThatCannotBeHadSaysWhy(t *testing.T) {
