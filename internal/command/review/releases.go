@@ -29,7 +29,9 @@ func (j *judge) released(c *change) {
 	case leftOut && (hasNone || targets.Known() || j.made["aws_lb_target_group"] && targets.After != nil):
 		j.lose(c, "The new machines are left out of a target group that the old ones serve.")
 	case leftOut:
-		j.note("the target groups of " + c.Address + " are not known yet, so one may be left with no machine")
+		j.add(c, CannotTell, "target_group_arns",
+			"Its target groups are not known yet, so one may be left with no machine.",
+			"Deploy what they come from"+alone)
 	case hasNone:
 		j.interrupt(c, "With no target group, the old machines go as soon as the new ones have started.", pickATime)
 	}

@@ -21,6 +21,6 @@ func TestAReleaseKeepsEachTargetGroupThatStays(t *testing.T) {
 		{"another", of(release(`['b']`)), "loses " + group, "left out"},
 		{"a new one", of(toNew, next), "loses " + group, "left out"},
 		{"one that replaces it", of(toNew, old, next), "", ""},
-		{"not known", of(release(`'?'`)), "", "not known yet"},
+		{"not known", of(release(`'?'`)), "cannot_tell " + group + " target_group_arns", "not known yet"},
 	})
 }
