@@ -43,13 +43,17 @@ func TestAPrivateKeyInTheWrongPropIsAProblemAndIsNotShown(t *testing.T) {
 			Description: key, ForgetRules: []string{key}, RenamedRules: map[string]string{key: key},
 			Ingress: ruleList{{Protocol: key, CIDRs: []string{key}}},
 		}).AddEgress(groupRule{Port: 1, Self: true, Description: body})
+		constructs.NewLoadBalancer(stack, "front", &constructs.LoadBalancerProps{
+			DomainNames: []string{key}, Zones: exampleZone, HealthPath: key,
+		})
+		constructs.NewServerGroup(stack, "pool", &constructs.ServerGroupProps{InstanceType: "t3.micro", TargetGroupARNs: []string{key}})
 		constructs.NewAWSProvider(stack, "other", &constructs.AWSProviderProps{Alias: "other", Profile: key})
 		constructs.NewAWSProvider(stack, "first", &constructs.AWSProviderProps{Alias: key})
 		constructs.NewAWSProvider(stack, "second", &constructs.AWSProviderProps{Alias: key})
 	})
 	for _, field := range []string{"InstanceType", "RootVolume.Tags", "Connection.HostKey", "Connection.Password", "Connection.PrivateKey",
 		"Connection.PrivateKeyFile", "Zones[0].ID", "SubjectAlternativeNames", "Profile", "Name", "Description", "ForgetRules",
-		"RenamedRules", "Ingress[0].Protocol", "Ingress[0].CIDRs", "AddEgress[0].Description"} {
+		"RenamedRules", "Ingress[0].Protocol", "Ingress[0].CIDRs", "AddEgress[0].Description", "DomainNames", "HealthPath", "TargetGroupARNs"} {
 		r.WantProblem(field, "key", "would be written")
 	}
 	if text := strings.ToLower(r.Err.Error()); strings.Contains(text, strings.ToLower(body[:12])) {
@@ -66,9 +70,13 @@ func TestAListTokenWhereAStringBelongsIsAProblem(t *testing.T) {
 		constructs.NewKeyPair(stack, "login", &constructs.KeyPairProps{PublicKey: fixtures.PublicKey(1), Name: list})
 		constructs.NewSecurityGroup(stack, "firewall", &groupProps{VPCID: list, Ingress: ruleList{{Port: 1, CIDRs: []string{list}}}}).
 			AddEgress(groupRule{Port: 1, SecurityGroupIDs: []string{list}, Description: list}, groupRule{Port: 2, CIDRs: []string{list + "/32"}})
+		constructs.NewLoadBalancer(stack, "front", &constructs.LoadBalancerProps{
+			DomainNames: []string{"a.example.org"}, Zones: zoneList{{Name: "example.org"}}, HealthPath: list,
+		})
+		constructs.NewServerGroup(stack, "pool", &constructs.ServerGroupProps{InstanceType: "t3.micro", UserData: list})
 	})
 	fields := []string{"SubnetID", "PublicKey", "DomainName", "SubjectAlternativeNames", "Zones[0].ID", "Name", "VPCID",
-		"AddEgress[0].Description", "AddEgress[1].CIDRs"}
+		"AddEgress[0].Description", "AddEgress[1].CIDRs", "HealthPath", "UserData"}
 	for _, field := range fields {
 		r.WantProblem(field, "token of a list")
 	}
@@ -98,10 +106,18 @@ func TestAProviderOfAnotherStackIsAProblem(t *testing.T) {
 		constructs.NewValidatedCertificate(stack, "site", props)
 		constructs.NewSecurityGroup(stack, "firewall", &groupProps{Provider: props.Provider})
 		constructs.NewKeyPair(stack, "login", &constructs.KeyPairProps{PublicKey: fixtures.PublicKey(1), Provider: props.Provider})
+		constructs.NewLoadBalancer(stack, "front", &constructs.LoadBalancerProps{
+			DomainNames: []string{"a.example.com"}, Zones: exampleZone, Provider: props.Provider,
+		})
+		constructs.NewServerGroup(stack, "pool", &constructs.ServerGroupProps{InstanceType: "t3.micro", Provider: props.Provider})
 	})
 	r.WantProblem("Provider", "us/aws", "another stack")
-	if len(r.Problems) != 3 {
-		t.Errorf("want one problem for each construct; got:\n%v", r.Err)
+	named := map[string]bool{}
+	for _, problem := range r.Problems {
+		named[strings.Split(problem.Path, "/")[1]] = true
+	}
+	if len(named) != 5 {
+		t.Errorf("want a problem for each construct; got:\n%v", r.Err)
 	}
 }
 

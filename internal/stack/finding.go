@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/internal/aws/sshkey"
+	"github.com/steady/steady/internal/redact"
 	"github.com/steady/steady/internal/tf"
 )
 
@@ -50,7 +51,7 @@ type findings struct {
 
 // Add also puts a warning or a note on the construct, which is how the cdktf command gets to show it.
 func (all *findings) Add(level Level, on base.Construct, f Finding) {
-	if all.seen[f] {
+	if f.Message = redact.PrivateKeys(f.Message); all.seen[f] { // not every value in it has been through Show
 		return
 	}
 	all.seen[f], all.at[level] = true, append(all.at[level], f)
