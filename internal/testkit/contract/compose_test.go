@@ -22,6 +22,7 @@ type service struct {
 	key         *constructs.ManagedSSHKey
 	firewall    *constructs.SecurityGroup
 	login       *constructs.KeyPair
+	front       *constructs.LoadBalancer
 }
 
 // URL is the exported method that jsii wants of a subclass.
@@ -41,6 +42,13 @@ func newService(scope constructs.Construct, name, instanceType string) *service 
 		InstanceType: instanceType, ElasticIP: true, SecurityGroupIDs: []string{*s.firewall.ID()}, KeyPairName: *s.login.Name(),
 	})
 	s.key = constructs.NewManagedSSHKey(s, "key", &constructs.ManagedSSHKeyProps{UserName: name, PublicKey: fixtures.PublicKey(1)})
+	s.front = constructs.NewLoadBalancer(s, "front", &constructs.LoadBalancerProps{
+		DomainNames: []string{name + ".example.org"}, Zones: []constructs.HostedZone{{Name: "example.org"}},
+	})
+	constructs.NewServerGroup(s, "pool", &constructs.ServerGroupProps{
+		InstanceType: "t3.small", TargetGroupARNs: []string{*s.front.TargetGroupARN()},
+		SecurityGroupIDs: []string{*s.front.TargetSecurityGroupID()},
+	})
 	return s
 }
 
@@ -50,8 +58,8 @@ func TestAUsersConstructCanBeUsedTwice(t *testing.T) {
 		newService(base.NewConstruct(stack, new("deeper")), "blog", "t3.small")
 	})
 	for kind, want := range map[string]int{
-		"aws_acm_certificate": 2, "aws_instance": 2, "aws_iam_user_ssh_key": 2, "aws_route53_record": 1,
-		"aws_security_group": 2, "aws_vpc_security_group_ingress_rule": 2, "aws_key_pair": 2,
+		"aws_acm_certificate": 4, "aws_instance": 2, "aws_iam_user_ssh_key": 2, "aws_route53_record": 3,
+		"aws_security_group": 6, "aws_key_pair": 2, "aws_lb": 2, "aws_autoscaling_group": 2,
 	} {
 		if got, _ := r.Get("resource", kind).(map[string]any); len(got) != want {
 			t.Errorf("got %d of %s, want %d", len(got), kind, want)
@@ -117,6 +125,7 @@ func TestOutputsCrossStacks(t *testing.T) {
 		"aws_iam_user_ssh_key.*.ssh_public_key_id": func(s *service) *string { return s.key.ID() },
 		"terraform_data.*.input.id":                func(s *service) *string { return s.firewall.ID() },
 		"aws_key_pair.*.key_name":                  func(s *service) *string { return s.login.Name() },
+		"aws_lb_listener.*.target_group_arn":       func(s *service) *string { return s.front.TargetGroupARN() },
 		"*.ssh_public_key_id":                      func(s *service) *string { return s.key.SSHConfig("~/.ssh/id_rsa") },
 	}
 	for source, output := range outputs {
