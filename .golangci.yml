@@ -65,6 +65,7 @@ linters:
             - github.com/steady/steady/internal/logicalid$
             - github.com/steady/steady/internal/memory$
             - github.com/steady/steady/internal/names$
+            - github.com/steady/steady/internal/redact$
             - github.com/steady/steady/internal/rules$
             - github.com/steady/steady/internal/terraform/address$
             - github.com/steady/steady/internal/tf$
