@@ -97,7 +97,7 @@ func reviewFault(v version, findings []review.Finding) string {
 	switch {
 	case slices.ContainsFunc(lost, func(thing edits.Thing) bool { return !slices.Contains(want.Loses, thing) }):
 		return "names a loss that the table has not"
-	case kinds[review.WillFail] || kinds[review.CannotTell]:
+	case kinds[review.WillFail] || kinds[review.CannotTell] && (certain || v.Before["StopProtection"] != "on"):
 		return "doubts an apply that works"
 	case want.Effect == edits.Restarts && !kinds[review.Interrupts] && v.props["State"] != "stopped":
 		return "does not name the restart"

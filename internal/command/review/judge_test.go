@@ -74,6 +74,7 @@ func TestUpdatesInPlace(t *testing.T) {
 		{"user data that is unknown", update("aws_instance.a", machine, `'user_data': '?'`), "interrupts aws_instance.a user_data", "not known"},
 		{"a resize with an instance store", update("aws_instance.a", `'instance_type': 'c6gd.large'`, `'instance_type': 'c6gd.xlarge'`), "interrupts aws_instance.a instance_type", "instance store"},
 		{"a resize of a stopped machine", update("aws_instance.a", machine+`, 'instance_state': 'stopped'`, `'instance_type': 't3.small'`), "", ""},
+		{"an unknown type under stop protection", update("aws_instance.a", machine+`, 'disable_api_stop': true`, `'instance_type': '?'`), "cannot_tell aws_instance.a instance_type", "may have to"},
 		{"a resize under stop protection", update("aws_instance.a", machine+`, 'disable_api_stop': true`, `'instance_type': 't3.small'`), "will_fail aws_instance.a instance_type", ""},
 		{"stopping", update("aws_ec2_instance_state.a", `'instance_id': 'i', 'state': 'running'`, `'state': 'stopped'`), "interrupts aws_ec2_instance_state.a state", ""},
 		{"a smaller volume", update("aws_ebs_volume.a", `'size': 20`, `'size': 10`), "will_fail aws_ebs_volume.a size", "from 20 to 10"},

@@ -2,6 +2,7 @@ package review
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -21,14 +22,18 @@ func (j *judge) machineUpdated(c *change) {
 	if names == "" || c.At("instance_state").Was() == "stopped" && (!spot || !c.At("instance_type").Changes()) {
 		return
 	}
+	fails, must := CannotTell, "may have to" // a value that is unknown may turn out as it was
+	if slices.ContainsFunc(strings.Split(names, ", "), func(name string) bool { return c.At(name).Known() }) {
+		fails, must = WillFail, "has to"
+	}
 	if spot {
 		// One with a persistent request can be stopped, but EC2 does not start it again at once.
-		j.add(c, WillFail, names, "The machine has to restart, because "+changes+", but EC2 neither resizes a Spot "+
+		j.add(c, fails, names, "The machine "+must+" restart, because "+changes+", but EC2 neither resizes a Spot "+
 			"machine nor restarts it within an apply.", "Plan with -replace="+forShell(c.Address)+".")
 		return
 	}
 	if c.At("disable_api_stop").Before == true { // the provider switches it off afterwards
-		j.add(c, WillFail, names, "The machine has to stop, because "+changes+", but disable_api_stop is set.",
+		j.add(c, fails, names, "The machine "+must+" stop, because "+changes+", but disable_api_stop is set.",
 			"Switch disable_api_stop off"+alone)
 		return
 	}
