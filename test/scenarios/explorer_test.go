@@ -18,7 +18,7 @@ import (
 	"github.com/steady/steady/internal/testkit/edits"
 )
 
-const sampleSize, batchSize = 40, 24
+const sampleSize, batchSize = 40, 12
 
 // TestExplorer tries a sample of the table's cases, or all whose id and name match STEADY_EDITS.
 func TestExplorer(t *testing.T) {
