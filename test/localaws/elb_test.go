@@ -28,6 +28,8 @@ func TestListenerWantsAnIssuedCertificateAndHoldsIt(t *testing.T) {
 
 	first, second, extra := c.issue("a.example.com"), c.issue("b.example.com"), c.issue("c.example.com")
 	listener := ok(listen(first))(t).Listeners[0].ListenerArn
+	equal(t, "alike", *ok(listen(first))(t).Listeners[0].ListenerArn, *listener)
+	equal(t, "on the same port", code(listen(second)), "DuplicateListener")
 	equal(t, "users", c.describe(first).InUseBy, []string{*balancer})
 	equal(t, "in use", c.deleteCertificate(first), inUse)
 	c.SetExternalCNAME(*c.cname(first, "a.example.com").Name, "")

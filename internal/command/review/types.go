@@ -185,6 +185,8 @@ var overwritten = byArguments(map[string]string{
 	"alarm_name":                      `aws_cloudwatch_metric_alarm`,
 	"key bucket":                      `aws_s3_object`,
 	"target_id target_group_arn port": `aws_lb_target_group_attachment aws_alb_target_group_attachment`,
+	// https://github.com/hashicorp/terraform-provider-aws/issues/35121
+	"port load_balancer_arn": `aws_lb_listener aws_alb_listener`,
 	"bucket": `aws_s3_bucket_policy aws_s3_bucket_public_access_block aws_s3_bucket_versioning
 		aws_s3_bucket_lifecycle_configuration aws_s3_bucket_cors_configuration aws_s3_bucket_website_configuration
 		aws_s3_bucket_server_side_encryption_configuration aws_s3_bucket_notification

@@ -3,6 +3,7 @@ package localaws
 import (
 	"cmp"
 	"maps"
+	"strings"
 )
 
 var elbBehaviours = map[string]behaviour{
@@ -22,6 +23,8 @@ type listener struct {
 	loadBalancer string
 	certificate  string
 	extra        map[string]bool
+	port         string
+	targetGroup  string // the default action's
 }
 
 // usableCertificates returns the request's certificates, and refuses one that is not issued.
@@ -43,12 +46,17 @@ func (c *Cloud) usableCertificates(r *request) []string {
 
 func (c *Cloud) writeListener(r *request) *reply {
 	arns := c.usableCertificates(r)
+	if same := c.sameListener(r, arns); same != nil {
+		return same
+	}
 	return c.editXML(r, func(root *element) {
 		arn := text(root, "//ListenerArn")
 		if c.listeners[arn] == nil {
 			c.listeners[arn] = &listener{loadBalancer: text(root, "//LoadBalancerArn"), extra: map[string]bool{}}
 		}
-		switch l, protocol := c.listeners[arn], r.form.Get("Protocol"); {
+		l := c.listeners[arn]
+		l.port, l.targetGroup = text(root, "//Listeners/member/Port"), text(root, "//TargetGroupArn")
+		switch protocol := r.form.Get("Protocol"); {
 		case len(arns) > 0:
 			l.certificate = arns[0]
 		case protocol != "" && protocol != "HTTPS" && protocol != "TLS":
@@ -56,6 +64,24 @@ func (c *Cloud) writeListener(r *request) *reply {
 			clear(l.extra)
 		}
 	})
+}
+
+// sameListener answers the making of a second listener on a port: with the first if the two are alike, as AWS does.
+// https://github.com/hashicorp/terraform-provider-aws/issues/35121
+func (c *Cloud) sameListener(r *request, certificates []string) *reply {
+	for arn, l := range c.listeners {
+		if l.loadBalancer != r.form.Get("LoadBalancerArn") || l.port != r.form.Get("Port") {
+			continue
+		}
+		group := r.form.Get("DefaultActions.member.1.TargetGroupArn")
+		if l.certificate != strings.Join(certificates, "") || l.targetGroup != group {
+			refuse("DuplicateListener", "A listener already exists on this port for this load balancer")
+		}
+		return c.editXML(r.sibling("DescribeListeners", "ListenerArns.member.1", arn), func(root *element) {
+			root.Tag, child(root, "DescribeListenersResult").Tag = r.Action+"Response", r.Action+"Result"
+		})
+	}
+	return nil
 }
 
 func (c *Cloud) setListenerCertificates(r *request) *reply {

@@ -24,10 +24,18 @@ func (c *Cloud) SetHealthCheck(passes HealthCheck) {
 func (c *Cloud) describeTargetHealth(r *request) *reply {
 	arn := r.form.Get("TargetGroupArn")
 	group := c.askXML(r.sibling("DescribeTargetGroups", "TargetGroupArns.member.1", arn))
-	var zones []string
+	var balancers, zones []string
 	for _, balancer := range group.FindElements("//LoadBalancerArns/member") {
+		balancers = append(balancers, balancer.Text())
+	}
+	for _, l := range c.listeners { // moto does not name one whose listener was turned to the group later
+		if l.targetGroup == arn && !slices.Contains(balancers, l.loadBalancer) {
+			balancers = append(balancers, l.loadBalancer)
+		}
+	}
+	for _, balancer := range balancers {
 		_ = attempt(func() { // moto goes on naming one that has been deleted
-			found := c.askXML(r.sibling("DescribeLoadBalancers", "LoadBalancerArns.member.1", balancer.Text()))
+			found := c.askXML(r.sibling("DescribeLoadBalancers", "LoadBalancerArns.member.1", balancer))
 			for _, zone := range found.FindElements("//ZoneName") {
 				zones = append(zones, zone.Text())
 			}

@@ -89,7 +89,7 @@ func (c *Cloud) readRequest(in *http.Request) (*request, error) {
 		return nil, err
 	}
 	r := &request{in: in, body: body}
-	r.Account, r.Text = c.Account.ID, in.URL.Path+" "+string(body[:min(len(body), 4096)])
+	r.Account, r.Text = c.Account.ID, in.URL.Path+" "+string(body[:min(len(body), 80<<10)])
 	if m := credential.FindStringSubmatch(in.Header.Get("Authorization")); m != nil {
 		r.Account, r.Region, r.Service = c.accountOfKey(m[1]).ID, m[2], m[3]
 	}
