@@ -62,7 +62,8 @@ func (c *Core) RequireRegion(l *tf.Lifecycle) {
 			p.Blocks.Locals[local] = p.RegionOf(c.Provider)
 		}
 	})
-	l.Ensure(tf.Exprf(`contains(["", split(":", self.arn)[3]], %s)`, tf.Expr("local."+local)),
+	// One whose making has failed has no ARN.
+	l.Ensure(tf.Exprf(`try(contains(["", split(":", self.arn)[3]], %s), true)`, tf.Expr("local."+local)),
 		cannotFollow("this resource", GiveProvider))
 }
 

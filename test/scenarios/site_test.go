@@ -57,7 +57,8 @@ func (s *site) deploy() (failure string, fewest int) {
 
 func (s *site) wantNoGap(what, fails string) {
 	s.t.Helper()
-	if failure, fewest := s.deploy(); fewest != 2 || !strings.Contains(failure, fails) || fails == "" && failure != "" {
+	if failure, fewest := s.deploy(); fewest != 2 || !strings.Contains(failure, fails) || fails == "" && failure != "" ||
+		strings.Contains(failure, "Invalid function argument") {
 		s.t.Fatalf("%s: at one time %d were healthy; the errors: %s", what, fewest, failure)
 	}
 }
