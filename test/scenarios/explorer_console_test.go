@@ -103,10 +103,18 @@ func TestExplorerDeletesAndReplacesResources(t *testing.T) {
 	})
 }
 
+// released are the types of which a new one is a release of a group's machines.
+var released = []string{
+	"aws_launch_template", "aws_iam_role", "aws_iam_instance_profile", "aws_lb", "aws_lb_target_group", "aws_security_group",
+}
+
 // goesWith returns what a user gives up by deleting or replacing an address. A terraform_data may stand for any resource
 // but a disk or an address.
 func goesWith(at string) []edits.Thing {
 	if kind := address.Of(at).Type; kind != "terraform_data" {
+		if slices.Contains(released, kind) {
+			return []edits.Thing{thingsByType[kind], edits.Machines}
+		}
 		return []edits.Thing{thingsByType[kind]}
 	}
 	return slices.DeleteFunc(slices.Collect(maps.Values(thingsByType)), func(thing edits.Thing) bool {
@@ -118,9 +126,13 @@ func goesWith(at string) []edits.Thing {
 func (e exploration) resourcesOf(v version, what string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.Resources())), func(at string) bool {
 		return !strings.Contains(address.Of(at).Name, v.id) || strings.HasPrefix(at, "data.") || strings.HasSuffix(at, "_consumer") ||
-			what == deleted && stateOnly.MatchString(strings.Replace(at, "x_pair", "x", 1))
+			what == deleted && stateOnly.MatchString(strings.Replace(at, "x_pair", "x", 1)) ||
+			what == deleted && isSite(v) && slices.Contains(inUse, address.Of(at).Type)
 	})
 }
+
+// inUse are the parts of a site that AWS refuses to delete.
+var inUse = []string{"aws_security_group", "aws_acm_certificate", "aws_lb_target_group"}
 
 // ties are the types that the console takes away with what they refer to.
 var ties = []string{

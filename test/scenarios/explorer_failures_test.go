@@ -27,7 +27,7 @@ type mishap struct {
 	what string
 }
 
-const mishapSample, mishapBatch = 6, 12
+const mishapSample, mishapBatch, patience = 6, 12, 30 * time.Second
 
 // choose returns the cases that STEADY_EDITS matches. Without that it returns a sample, and the source of further choices.
 func choose(t *testing.T, cases []edits.Case) (chosen []mishap, random *rand.Rand) {
@@ -63,7 +63,7 @@ func inBatches(t *testing.T, all []mishap, fits func(a, b mishap) bool, first fu
 	for i, batch := range batches {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			e := exploration{stage: newStage(t), failed: map[string]bool{}, dropped: map[string]bool{}, befalls: map[string]string{}}
-			e.Cloud.CutRetries(30 * time.Second)
+			e.Cloud.CutRetries(patience)
 			for n, m := range batch {
 				v := version{Case: m.Case, id: fmt.Sprintf("c%04dx", n)}
 				v.props, _ = m.Props()

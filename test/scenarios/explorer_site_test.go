@@ -3,6 +3,7 @@ package scenarios
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +62,9 @@ func (v version) count() int {
 	return cmp.Or(count, map[bool]int{true: 2, false: 1}[v.Construct.Name == "ServerGroup"])
 }
 
+// replacesAPart matches the mishaps of which the manual says that they interrupt a site.
+var replacesAPart = regexp.MustCompile(`^` + replaced + `(aws_lb_target_group\.|aws_lb_listener\.\w+_HTTPS_)`)
+
 // watchSites is for one deploy. It fails each case whose site had as many healthy targets as both its versions ask for,
 // and then had fewer.
 func (e exploration) watchSites(picked []version) (stop func()) {
@@ -74,7 +78,8 @@ func (e exploration) watchSites(picked []version) (stop func()) {
 			before, after := v, v
 			before.props, after.props = v.Props()
 			name, want := "www."+v.id+".example", min(before.count(), after.count())
-			if first[name] >= want && lowest[name] < want && !v.Row.Gap && v.props[edits.Removed] == nil && !e.failed[v.id] {
+			gap := v.Row.Gap || replacesAPart.MatchString(e.befalls[v.id])
+			if first[name] >= want && lowest[name] < want && !gap && v.props[edits.Removed] == nil && !e.failed[v.id] {
 				e.fail(v, "at one time %d targets were healthy", lowest[name])
 			}
 		}
@@ -109,7 +114,9 @@ var siteProbe = probe{
 				logins = append(logins, more...)
 			}
 			role, policies := roleOfMachine(x.t, x.Scenario, machine{Instance: m})
-			add(tags["Name"], edits.Role, role)
+			if role != "" { // or its profile has been deleted by hand
+				add(tags["Name"], edits.Role, role)
+			}
 			add(tags["Name"], edits.Machines, tags[groupTag], fmt.Sprintf(groupFact, m.InstanceType, *credits.InstanceCreditSpecifications[0].CpuCredits,
 				decoded(*data.UserData.Value), len(m.SecurityGroups), len(policies), loginsFact(logins)))
 		}

@@ -113,6 +113,9 @@ func (e exploration) deployAll(pick func(version) version, flags ...string) (ter
 		managed, names := picked[i].seeds()
 		e.needs(v.id, managed, names...)
 	}
+	if e.befalls != nil {
+		defer e.Cloud.CutRetries(patience) // anew, or the watch's calls would count as a provider's that waits in vain
+	}
 	defer e.watchSites(picked)()
 	changes, failure := e.deploy(func(cdktf.TerraformStack) {
 		for _, v := range picked {

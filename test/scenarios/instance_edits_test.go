@@ -155,6 +155,9 @@ func TestInstanceSurvivesStopsElasticIPsAndRoleEdits(t *testing.T) {
 func roleOfMachine(t *testing.T, s *scenario.Scenario, m machine) (role string, policies []string) {
 	t.Helper()
 	profile, err := s.IAM().GetInstanceProfile(t.Context(), &iam.GetInstanceProfileInput{InstanceProfileName: new(path.Base(*m.IamInstanceProfile.Arn))})
+	if err != nil && strings.Contains(err.Error(), "NoSuchEntity") {
+		return "", nil
+	}
 	s.Check(err)
 	role = *profile.InstanceProfile.Roles[0].RoleName
 	attached, err := s.IAM().ListAttachedRolePolicies(t.Context(), &iam.ListAttachedRolePoliciesInput{RoleName: &role})

@@ -97,7 +97,7 @@ var serverGroup = Construct{
 		Edit: "the construct's id or parent, with `RenamedFrom`; `DependsOn`; `Provider`, in one region; " +
 			"a key in `Role.PolicyARNs` whose ARN is written out; `ImageUpdate`, with no newer image",
 		Trials: unlessUnknown(
-			Trial{Before: jane, Edit: renamed},
+			Trial{Before: jane, Edit: renamed, Back: []Thing{Machines, Role}},
 			Trial{Edit: Props{"DependsOn.0": "@first", "Provider": "@same"}, OnlyLiteral: true},
 			Trial{Before: policy, Edit: Props{"Role.PolicyARNs.a": nil, "Role.PolicyARNs.b": "@policy"}, OnlyLiteral: true},
 		),
