@@ -76,8 +76,10 @@ func (c *Cloud) writeGroup(r *request) *reply {
 	wanted, _ := strconv.Atoi(r.form.Get("DesiredCapacity"))
 	has := 0
 	if r.Action == "UpdateAutoScalingGroup" {
-		has = len(c.askXML(r.sibling("DescribeAutoScalingGroups", "AutoScalingGroupNames.member.1", name)).
-			FindElements("//Instances/member"))
+		group := c.askXML(r.sibling("DescribeAutoScalingGroups", "AutoScalingGroupNames.member.1", name))
+		if has = len(group.FindElements("//Instances/member")); r.form.Get("DesiredCapacity") == "0" {
+			c.detachDeleted(r, name, group)
+		}
 	}
 	template := c.templates[g.template]
 	if wanted <= has || template == nil || template.Has("NetworkInterface.1.DeviceIndex") || g.subnets == nil {
@@ -96,6 +98,20 @@ func (c *Cloud) writeGroup(r *request) *reply {
 	c.forward(r.sibling("UpdateAutoScalingGroup", "AutoScalingGroupName", name, "MinSize", cmp.Or(least, "0"),
 		"DesiredCapacity", strconv.Itoa(wanted)))
 	return out
+}
+
+// detachDeleted lets a group be emptied when one of its target groups is gone. moto would refuse that.
+func (c *Cloud) detachDeleted(r *request, name string, group *element) {
+	elb := queryRequest("elasticloadbalancing", "2015-12-01", r.Account, r.Region)
+	for _, member := range group.FindElements("//TargetGroupARNs/member") {
+		arn := member.Text()
+		if attempt(func() { c.forward(elb.sibling("DescribeTargetGroups", "TargetGroupArns.member.1", arn)) }) != nil {
+			_ = attempt(func() { // moto detaches it, and then fails to find it
+				c.forward(r.sibling("DetachLoadBalancerTargetGroups", "AutoScalingGroupName", name,
+					"TargetGroupARNs.member.1", arn))
+			})
+		}
+	}
 }
 
 // launchInGroup takes the subnets in turn, and adds the tags that AWS does.
