@@ -63,7 +63,7 @@ func (v version) count() int {
 }
 
 // replacesAPart matches the mishaps of which the manual says that they interrupt a site.
-var replacesAPart = regexp.MustCompile(`^` + replaced + `(aws_lb_target_group\.|aws_lb_listener\.\w+_HTTPS_)`)
+var replacesAPart = regexp.MustCompile(`^` + replaced + `(aws_lb_target_group\.|aws_lb_listener\.\w+_HTTPS_|aws_route53_record\.site_)`)
 
 // watchSites is for one deploy. It fails each case whose site had as many healthy targets as both its versions ask for,
 // and then had fewer.
