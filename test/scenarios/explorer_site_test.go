@@ -98,7 +98,9 @@ var siteProbe = probe{
 			covered := site.Certificate != "" && slices.Contains(done(x.ACM(scenario.Region).DescribeCertificate(x.t.Context(),
 				&acm.DescribeCertificateInput{CertificateArn: &site.Certificate})).Certificate.SubjectAlternativeNames, name)
 			add(name, edits.Name, name, fmt.Sprintf(siteFact, strings.Split(name, ".")[0], covered, site.HealthPath))
-			add(name, edits.Balancer, site.Balancer)
+			if site.Balancer != "" { // or its listener has been deleted by hand
+				add(name, edits.Balancer, site.Balancer)
+			}
 		}
 		client := x.EC2(scenario.Region)
 		for _, m := range groupMachines(x.t, x.Scenario) {
