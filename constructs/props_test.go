@@ -112,12 +112,8 @@ func TestAProviderOfAnotherStackIsAProblem(t *testing.T) {
 		constructs.NewServerGroup(stack, "pool", &constructs.ServerGroupProps{InstanceType: "t3.micro", Provider: props.Provider})
 	})
 	r.WantProblem("Provider", "us/aws", "another stack")
-	named := map[string]bool{}
-	for _, problem := range r.Problems {
-		named[strings.Split(problem.Path, "/")[1]] = true
-	}
-	if len(named) != 5 {
-		t.Errorf("want a problem for each construct; got:\n%v", r.Err)
+	if len(r.Problems) != 5 {
+		t.Errorf("want one problem for each construct; got:\n%v", r.Err)
 	}
 }
 

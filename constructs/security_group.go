@@ -71,6 +71,9 @@ func newSecurityGroup(scope Construct, id string, p SecurityGroupProps, otherVPC
 	spec := checkGroup(c, p)
 	spec.OtherVPC = otherVPC
 	common := c.common(p.Provider, p.DependsOn, checkGroupOrigin(c, p))
+	if otherVPC != "" {
+		c.Elements = nil // it is a part of a balancer, which reports a provider of another stack
+	}
 	g.group = securitygroup.Declare(stack.NewCore(g, scope, id, common, c.Checked), spec)
 	return g
 }

@@ -59,7 +59,7 @@ func TestAUsersConstructCanBeUsedTwice(t *testing.T) {
 	})
 	for kind, want := range map[string]int{
 		"aws_acm_certificate": 4, "aws_instance": 2, "aws_iam_user_ssh_key": 2, "aws_route53_record": 3,
-		"aws_security_group": 6, "aws_key_pair": 2, "aws_lb": 2, "aws_autoscaling_group": 2,
+		"aws_security_group": 6, "aws_vpc_security_group_ingress_rule": 6, "aws_key_pair": 2, "aws_lb": 2, "aws_autoscaling_group": 2,
 	} {
 		if got, _ := r.Get("resource", kind).(map[string]any); len(got) != want {
 			t.Errorf("got %d of %s, want %d", len(got), kind, want)
