@@ -105,7 +105,8 @@ func (c *Cloud) detachDeleted(r *request, name string, group *element) {
 	elb := queryRequest("elasticloadbalancing", "2015-12-01", r.Account, r.Region)
 	for _, member := range group.FindElements("//TargetGroupARNs/member") {
 		arn := member.Text()
-		if attempt(func() { c.forward(elb.sibling("DescribeTargetGroups", "TargetGroupArns.member.1", arn)) }) != nil {
+		err := attempt(func() { c.forward(elb.sibling("DescribeTargetGroups", "TargetGroupArns.member.1", arn)) })
+		if refusedWith(err, "TargetGroupNotFound") {
 			_ = attempt(func() { // moto detaches it, and then fails to find it
 				c.forward(r.sibling("DetachLoadBalancerTargetGroups", "AutoScalingGroupName", name,
 					"TargetGroupARNs.member.1", arn))

@@ -3,7 +3,9 @@ package localaws
 import (
 	"cmp"
 	"maps"
-	"strings"
+	"net/url"
+	"regexp"
+	"slices"
 )
 
 var elbBehaviours = map[string]behaviour{
@@ -23,8 +25,8 @@ type listener struct {
 	loadBalancer string
 	certificate  string
 	extra        map[string]bool
-	port         string
-	targetGroup  string // the default action's
+	targetGroup  string     // the default action's
+	settings     url.Values // as the calls so far have given them
 }
 
 // usableCertificates returns the request's certificates, and refuses one that is not issued.
@@ -46,16 +48,19 @@ func (c *Cloud) usableCertificates(r *request) []string {
 
 func (c *Cloud) writeListener(r *request) *reply {
 	arns := c.usableCertificates(r)
-	if same := c.sameListener(r, arns); same != nil {
+	if same := c.sameListener(r); same != nil {
 		return same
 	}
 	return c.editXML(r, func(root *element) {
 		arn := text(root, "//ListenerArn")
 		if c.listeners[arn] == nil {
-			c.listeners[arn] = &listener{loadBalancer: text(root, "//LoadBalancerArn"), extra: map[string]bool{}}
+			c.listeners[arn] = &listener{
+				loadBalancer: text(root, "//LoadBalancerArn"), extra: map[string]bool{}, settings: url.Values{},
+			}
 		}
 		l := c.listeners[arn]
-		l.port, l.targetGroup = text(root, "//Listeners/member/Port"), text(root, "//TargetGroupArn")
+		l.targetGroup = text(root, "//TargetGroupArn")
+		maps.Copy(l.settings, listenerSettings(r))
 		switch protocol := r.form.Get("Protocol"); {
 		case len(arns) > 0:
 			l.certificate = arns[0]
@@ -66,15 +71,22 @@ func (c *Cloud) writeListener(r *request) *reply {
 	})
 }
 
+var listenerSetting = regexp.MustCompile(`^(Port|Protocol|SslPolicy|Certificates|DefaultActions)\b`)
+
+func listenerSettings(r *request) url.Values {
+	settings := maps.Clone(r.form)
+	maps.DeleteFunc(settings, func(name string, _ []string) bool { return !listenerSetting.MatchString(name) })
+	return settings
+}
+
 // sameListener answers the making of a second listener on a port: with the first if the two are alike, as AWS does.
 // https://github.com/hashicorp/terraform-provider-aws/issues/35121
-func (c *Cloud) sameListener(r *request, certificates []string) *reply {
+func (c *Cloud) sameListener(r *request) *reply {
 	for arn, l := range c.listeners {
-		if l.loadBalancer != r.form.Get("LoadBalancerArn") || l.port != r.form.Get("Port") {
+		if l.loadBalancer != r.form.Get("LoadBalancerArn") || l.settings.Get("Port") != r.form.Get("Port") {
 			continue
 		}
-		group := r.form.Get("DefaultActions.member.1.TargetGroupArn")
-		if l.certificate != strings.Join(certificates, "") || l.targetGroup != group {
+		if !maps.EqualFunc(l.settings, listenerSettings(r), slices.Equal) {
 			refuse("DuplicateListener", "A listener already exists on this port for this load balancer")
 		}
 		return c.editXML(r.sibling("DescribeListeners", "ListenerArns.member.1", arn), func(root *element) {
