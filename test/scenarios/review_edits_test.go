@@ -23,13 +23,15 @@ var mayGoUnnamed = []edits.Thing{edits.Policy, edits.Certificate, edits.Record, 
 
 // besideTheTable reports whether a finding is about something that the table's things and effects do not tell of: a
 // pair that the case only refers to, backups that are yet to be taken, a disk that is given up but stays, a
-// setting that software on the machine may mind, a person's access, fewer machines, or an address that stays allocated.
+// setting that software on the machine may mind, a person's access, fewer machines, an address that stays allocated,
+// or a stop that a value which is unknown at plan may ask for.
 func besideTheTable(v version, f review.Finding) bool {
 	return strings.HasPrefix(f.Address, "aws_key_pair."+v.id+"_pair") ||
 		strings.HasSuffix(f.Argument, "retain_rule") && v.Row.Effect == edits.InPlace ||
 		strings.HasSuffix(f.Argument, "delete_on_termination") || f.Argument == "final_snapshot" ||
 		strings.HasSuffix(f.Argument, "http_tokens") || strings.HasPrefix(f.Message, "Access goes") ||
 		strings.HasPrefix(f.Argument, "desired_capacity") ||
+		v.Wiring == edits.Lookup && v.Edit["StopProtection"] == "off" && strings.Contains(f.Message, "may have to stop") ||
 		strings.HasPrefix(f.Address, "aws_eip_association.") && v.Row.Effect == edits.InPlace &&
 			slices.Contains(slices.Collect(maps.Keys(v.Edit)), "ElasticIPAllocationID")
 }
@@ -97,7 +99,7 @@ func reviewFault(v version, findings []review.Finding) string {
 	switch {
 	case slices.ContainsFunc(lost, func(thing edits.Thing) bool { return !slices.Contains(want.Loses, thing) }):
 		return "names a loss that the table has not"
-	case kinds[review.WillFail] || kinds[review.CannotTell] && (certain || v.Before["StopProtection"] != "on"):
+	case kinds[review.WillFail] || kinds[review.CannotTell]:
 		return "doubts an apply that works"
 	case want.Effect == edits.Restarts && !kinds[review.Interrupts] && v.props["State"] != "stopped":
 		return "does not name the restart"

@@ -133,6 +133,7 @@ func TestPermissionsAddressesAndSpot(t *testing.T) {
 		{"another address", of(res(linked, "delete create", address, `'allocation_id': 'other'`)), "interrupts " + linked, ""},
 		{"it follows its machine", of(res(linked, "delete create", address, `'instance_id': '?'`)), "", ""},
 		{"it is released too", of(res(linked, "delete", address, ``), res("aws_eip.a", "delete", `'id': 'eip'`, ``)), "loses aws_eip.a", ""},
+		{"a Spot machine may be resized", of(res("aws_instance.a", "update", spot, `'instance_type': '?'`)), "cannot_tell aws_instance.a instance_type", "may have to"},
 		{"a Spot machine is resized", of(res("aws_instance.a", "update", spot, `'instance_type': 't3.small'`)), "will_fail aws_instance.a instance_type", "-replace"},
 		{"stop protection ends with a resize", of(res("aws_instance.a", "update", `'disable_api_stop': true`, `'disable_api_stop': false, 'instance_type': 't3.small'`)), "will_fail aws_instance.a instance_type", ""},
 		{"Spot is switched off", of(triggered, res(source, "delete create", `'input': 'ami', 'triggers_replace': 'spot'`, `'triggers_replace': null`)), "loses aws_instance.web replace_triggered_by", "because Spot changes"},
