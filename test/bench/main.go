@@ -32,6 +32,7 @@ var groups = []group{
 	{"diff", (*bench).diffRows},
 	{"check", (*bench).checkRows},
 	{"plan", (*bench).certificatePlanRows},
+	{"growth", (*bench).growingPlanRows},
 	{"rules", (*bench).groupPlanRows},
 }
 

@@ -58,6 +58,20 @@ func (b *bench) groupPlanRows(ctx context.Context) ([]row, error) {
 	}, nil
 }
 
+func (b *bench) growingPlanRows(ctx context.Context) (rows []row, err error) {
+	for _, kind := range kinds[1:] {
+		costs, err := b.racePlans(ctx, []*deployment{
+			{app: "many", kind: kind.arg, count: kind.plans}, {app: "many", kind: kind.arg, count: kind.plans / 10},
+		})
+		if err != nil {
+			return rows, err
+		}
+		work := fmt.Sprint("plan, ", kind.plans, " ", kind.name)
+		rows = append(rows, compare(work, costs[0], fmt.Sprint(kind.plans/10), costs[1]))
+	}
+	return rows, nil
+}
+
 // racePlans deploys all, and returns what a plan of each then costs.
 func (b *bench) racePlans(ctx context.Context, all []*deployment) (costs []cost, err error) {
 	spaces := make([]*workspace.Workspace, len(all))
@@ -103,7 +117,7 @@ func (b *bench) deploy(ctx context.Context, d *deployment, space *workspace.Work
 		return err
 	}
 	// The provider waits up to half a minute for each record.
-	if _, err := runner.Apply(ctx, fmt.Sprint("-parallelism=", d.count)); err != nil {
+	if _, err := runner.Apply(ctx, fmt.Sprint("-parallelism=", max(d.count, 50))); err != nil {
 		return err
 	}
 	state, err := os.Stat(filepath.Join(space.Dir, "terraform.bench.tfstate"))

@@ -9,11 +9,18 @@ import (
 	"slices"
 )
 
-// kinds are the constructs, as the app "many" calls them. Only certificates heed the number of names.
-var kinds = []struct{ arg, name string }{
-	{"certificates", "certificate"},
-	{"instances", "instance"},
-	{"keys", "SSH key"},
+// kinds are the constructs, as the app "many" calls them. Only certificates heed the number of names. A site is a
+// balancer with a group of servers.
+var kinds = []struct {
+	arg, name     string
+	synths, plans int // how many make a large one
+}{
+	{"certificates", "certificates", 1000, 0}, // their plans have rows of their own
+	{"instances", "instances", 1000, 100},
+	{"keys", "users with an SSH key", 1000, 100},
+	{"pairs", "key pairs", 1000, 100},
+	{"groups", "groups of two rules", 1000, 100},
+	{"sites", "sites", 100, 20},
 }
 
 const (
@@ -58,12 +65,13 @@ func (b *bench) certificateRows(ctx context.Context) ([]row, error) {
 func (b *bench) scaleRows(ctx context.Context) (rows []row, err error) {
 	for _, kind := range kinds {
 		many := func(count int) command { return b.app("many", kind.arg, count, namesEach) }
-		costs, err := race(ctx, b.runs, many(1000), many(100), many(0))
+		costs, err := race(ctx, b.runs, many(kind.synths), many(kind.synths/10), many(0))
 		if err != nil {
 			return nil, err
 		}
-		small := fmt.Sprintf("100, less %.2f s of start-up on both", costs[2].seconds)
-		rows = append(rows, growth("synth, 1,000 "+kind.name+"s", costs[0], small, costs[1], costs[2]))
+		small := fmt.Sprintf("%d, less %.2f s of start-up on both", kind.synths/10, costs[2].seconds)
+		work := fmt.Sprint("synth, ", kind.synths, " ", kind.name)
+		rows = append(rows, growth(work, costs[0], small, costs[1], costs[2]))
 	}
 	return rows, nil
 }
