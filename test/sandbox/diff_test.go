@@ -217,6 +217,14 @@ func TestDiffOfSeveralFiles(t *testing.T) {
 			`instance_type = "t3.micro"; root_block_device { volume_type = "gp3"«»; encrypted = true» } }`}, "", "cannot_tell aws_instance.a", "encrypted"},
 		{"a condition on a value that was made up", files{"main.tf": unsetEnv + queue(`name = «var.env»"a"»; `+
 			`lifecycle { ignore_changes = [name]; postcondition { condition = self.name == «var.env»"a"»; error_message = "no" } }`)}, "", "", ""},
+		{"a condition on a kept value that another resource gave", files{"main.tf": unsetEnv + `resource "aws_kms_key" "k" {}; ` +
+			queue(`kms_master_key_id = «aws_kms_key.k.arn»"a"»; name = «var.env»"a"»; lifecycle { ignore_changes = [kms_master_key_id]; `+
+				`postcondition { condition = self.kms_master_key_id == «aws_kms_key.k.arn»"a"»; error_message = "no" } }`)},
+			"", "cannot_tell " + q, "var.env"},
+		{"a condition on that value alone", files{"main.tf": `resource "aws_kms_key" "k" {}; ` +
+			queue(`kms_master_key_id = «aws_kms_key.k.arn»"a"»; lifecycle { ignore_changes = [kms_master_key_id]; `+
+				`postcondition { condition = self.kms_master_key_id == «aws_kms_key.k.arn»"a"»; error_message = "no" } }`)},
+			"", "", ""},
 		{"a template", files{"main.tf": queue(`name = templatefile("${path.module}/n.tpl", {})`), "n.tpl": "«a»b»"}, "", "loses " + q, ""},
 		{"a file by its key", files{"main.tf": queue(`for_each = toset(["a"]); name = file("names/${each.key}")`), "names/a": "«a»b»"}, "", "loses " + q + `["a"]`, ""},
 		{"a file that a module is given", files{"main.tf": `module "m" { source = "./m" }`, "m/main.tf": queue(`for_each = { a = "n/a"; b = "n/b" }; name = file(each.value)`), "n/a": "«a»b»", "n/b": "c"}, "", "loses module.m." + q + `["a"]`, ""},
