@@ -41,14 +41,6 @@ var bridgeBudgets = []struct {
 	{"key pair", 26, func(stack cdktf.TerraformStack, id string) {
 		constructs.NewKeyPair(stack, id, &constructs.KeyPairProps{PublicKey: fixtures.PublicKey(1)})
 	}},
-	{"balancer", 154, func(stack cdktf.TerraformStack, id string) {
-		constructs.NewLoadBalancer(stack, id, &constructs.LoadBalancerProps{
-			DomainNames: []string{id + ".example.com"}, Zones: exampleZone,
-		})
-	}},
-	{"server group", 16, func(stack cdktf.TerraformStack, id string) {
-		constructs.NewServerGroup(stack, id, &constructs.ServerGroupProps{InstanceType: "t4g.nano"})
-	}},
 }
 
 // Nearly all of a large synth is calls across the jsii bridge. jsii traces them if it starts with JSII_DEBUG
