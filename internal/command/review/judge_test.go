@@ -34,9 +34,9 @@ func TestWhatGoes(t *testing.T) {
 		{"policies and rules of other services", of(res("aws_iam_user_policies_exclusive.a", "delete", ``, ``), res("aws_api_gateway_rest_api_policy.a", "delete", ``, ``), res("aws_ec2_client_vpn_authorization_rule.a", "delete", ``, ``)), "", ""},
 		{"an object that the code holds", of(res("aws_s3_object.a", "delete", `'source': 'a.html'`, ``), res("aws_s3_object.b", "delete", ``, ``)), "loses aws_s3_object.b", ""},
 		{"a secret's next version", of(res("aws_secretsmanager_secret_version.a", "delete create", ``, ``), res("aws_secretsmanager_secret_version.b", "delete", ``, ``)), "loses aws_secretsmanager_secret_version.b", ""},
-		{"so does a listener", of(res("aws_lb_listener.a", "create delete", `'port': 443, 'load_balancer_arn': 'a'`, ``)), "loses aws_lb_listener.a", "same thing in AWS"},
-		{"and one that is renamed", of(res("aws_lb_listener.a", "delete", `'port': 443, 'load_balancer_arn': 'a'`, ``), res("aws_lb_listener.b", "create", ``, `'port': 443, 'load_balancer_arn': 'a'`)), "loses aws_lb_listener.a", "moved"},
-		{"but not one on a new balancer", of(res("aws_lb_listener.a", "create delete", `'port': 443, 'load_balancer_arn': 'a'`, `'load_balancer_arn': '?'`, `'replace_paths': [['load_balancer_arn']]`)), "", ""},
+		{"a listener made first goes with the old one", of(res("aws_lb_listener.a", "create delete", `'port': 443, 'load_balancer_arn': 'a'`, ``)), "loses aws_lb_listener.a", "same thing in AWS"},
+		{"a listener that is renamed", of(res("aws_lb_listener.a", "delete", `'port': 443, 'load_balancer_arn': 'a'`, ``), res("aws_lb_listener.b", "create", ``, `'port': 443, 'load_balancer_arn': 'a'`)), "loses aws_lb_listener.a", "moved"},
+		{"a listener made first on a new balancer stays", of(res("aws_lb_listener.a", "create delete", `'port': 443, 'load_balancer_arn': 'a'`, `'load_balancer_arn': '?'`, `'replace_paths': [['load_balancer_arn']]`)), "", ""},
 		{"a service, unless it is made first", of(res("aws_nat_gateway.a", "delete create", ``, ``), res("aws_nat_gateway.b", "create delete", ``, ``)), "interrupts aws_nat_gateway.a", ""},
 		{"an action that is not known", of(res("aws_instance.a", "melt", ``, ``)), "cannot_tell aws_instance.a", "melt"},
 	})
