@@ -191,6 +191,7 @@ resource "aws_acmpca_certificate_authority" "a" {
     signing_algorithm = "SHA256WITHRSA"
     subject { common_name = "a" }
   }
+  timeouts { create = "20m" } # the provider waits for one minute, which a busy machine can take to answer
 }
 resource "aws_acmpca_certificate" "a" {
   certificate_authority_arn   = aws_acmpca_certificate_authority.a.arn

@@ -27,6 +27,7 @@ func addAuthority(stack cdktf.TerraformStack, id string, activate bool) string {
 			"key_algorithm": "RSA_2048", "signing_algorithm": "SHA256WITHRSA", "subject": constructs.Block{"common_name": name},
 		},
 		"lifecycle": constructs.Block{"ignore_changes": []string{"usage_mode"}}, // which moto drops
+		"timeouts":  constructs.Block{"create": "20m"},                          // the provider waits for one minute, which a busy machine can take to answer
 	})
 	if activate {
 		root := constructs.NewResource(stack, name+"_root", "aws_acmpca_certificate", map[string]any{
