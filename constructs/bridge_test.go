@@ -41,6 +41,14 @@ var bridgeBudgets = []struct {
 	{"key pair", 26, func(stack cdktf.TerraformStack, id string) {
 		constructs.NewKeyPair(stack, id, &constructs.KeyPairProps{PublicKey: fixtures.PublicKey(1)})
 	}},
+	{"balancer", 141, func(stack cdktf.TerraformStack, id string) {
+		constructs.NewLoadBalancer(stack, id, &constructs.LoadBalancerProps{
+			DomainNames: []string{id + ".example.com"}, Zones: exampleZone,
+		})
+	}},
+	{"server group", 34, func(stack cdktf.TerraformStack, id string) {
+		constructs.NewServerGroup(stack, id, &constructs.ServerGroupProps{InstanceType: "t4g.nano"})
+	}},
 }
 
 // Nearly all of a large synth is calls across the jsii bridge. jsii traces them if it starts with JSII_DEBUG
@@ -74,7 +82,8 @@ func TestBridgeCallsForOneMoreConstruct(t *testing.T) {
 	}
 	calls := func(synth string) int {
 		_, synth, _ = strings.Cut(synth, `"fqn":"cdktf.App"`) // before that, packages are loaded
-		return strings.Count(synth, `> {"`)
+		// The trace has the stack's expressions too, in which `=> {"` is no call.
+		return strings.Count(synth, `> {"api"`) + strings.Count(synth, `> {"complete"`)
 	}
 	for i, budget := range bridgeBudgets {
 		if got := calls(synths[2*i+1]) - calls(synths[2*i]); got < 1 || got > budget.calls {
