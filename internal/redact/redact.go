@@ -29,6 +29,7 @@ type Secrets struct {
 	added   map[string]bool
 	forms   map[string]extent
 	lengths map[string][]int // of the forms that are not short, by how they start
+	firsts  [256]bool        // the bytes that a form starts with
 }
 
 // An extent is how much of a secret a form stands for.
@@ -82,7 +83,7 @@ func (s *Secrets) addForm(form string, of extent) {
 	if form == "" || s.forms[form] >= of {
 		return
 	}
-	s.forms[form] = of
+	s.forms[form], s.firsts[form[0]] = of, true
 	if len(form) >= shortestPart {
 		if start := form[:shortestPart]; !slices.Contains(s.lengths[start], len(form)) {
 			s.lengths[start] = append(s.lengths[start], len(form))
@@ -103,17 +104,18 @@ func (s *Secrets) Hide(text string) string {
 		return Sensitive
 	}
 	var out strings.Builder
-	hiddenTo := 0
+	done := 0
 	for i := range len(text) {
-		end := max(s.endOfPart(text, i, oneLine), s.endOfWord(text, i))
-		if i >= hiddenTo && end > 0 {
-			out.WriteString(Sensitive)
-		} else if i >= hiddenTo {
-			out.WriteByte(text[i])
+		if !s.firsts[text[i]] {
+			continue
 		}
-		hiddenTo = max(hiddenTo, end)
+		end := max(s.endOfPart(text, i, oneLine), s.endOfWord(text, i))
+		if i >= done && end > 0 {
+			out.WriteString(text[done:i] + Sensitive)
+		}
+		done = max(done, end)
 	}
-	return out.String()
+	return out.String() + text[done:]
 }
 
 // In reports whether a value holds a secret or a private key. It is for a value that is of use only whole, so a short

@@ -1,7 +1,9 @@
 package review
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -125,34 +127,34 @@ func forShell(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-func (r *Report) text() string {
-	var out strings.Builder
+func (r *Report) text(w io.Writer) error {
+	out := bufio.NewWriterSize(w, 64<<10) // which keeps the first error until it is flushed
 	for _, f := range r.Findings {
-		writeLines(&out, "", strings.TrimSuffix(f.label()+": "+oneLine(f.where()), ": "))
-		writeLines(&out, "  construct: ", oneLine(f.Path))
-		writeLines(&out, "  ", f.Message)
-		writeLines(&out, "    | ", f.Output)
+		writeLines(out, "", strings.TrimSuffix(f.label()+": "+oneLine(f.where()), ": "))
+		writeLines(out, "  construct: ", oneLine(f.Path))
+		writeLines(out, "  ", f.Message)
+		writeLines(out, "    | ", f.Output)
 		if f.Fix != "" && !f.Allowed {
-			writeLines(&out, "  ", "fix: "+f.Fix)
-			writeLines(&out, "    ", f.Paste)
+			writeLines(out, "  ", "fix: "+f.Fix)
+			writeLines(out, "    ", f.Paste)
 		}
-		writeLines(&out, "  if it is meant, add to "+AllowFile+": ", oneLine(f.allowance()))
-		writeLines(&out, "  reason: ", f.Reason)
-		out.WriteString("\n")
+		writeLines(out, "  if it is meant, add to "+AllowFile+": ", oneLine(f.allowance()))
+		writeLines(out, "  reason: ", f.Reason)
+		writeLines(out, "", "\n")
 	}
-	out.WriteString(r.listing())
+	r.listing(out)
 	for _, note := range r.Notes {
-		writeLines(&out, "note: ", note)
+		writeLines(out, "note: ", note)
 	}
-	out.WriteString(r.summary() + "\n")
-	return out.String()
+	writeLines(out, "", r.summary())
+	return out.Flush()
 }
 
-func writeLines(out *strings.Builder, prefix, text string) {
+func writeLines(out io.StringWriter, prefix, text string) {
 	for line := range strings.Lines(text) {
-		out.WriteString(prefix)
-		out.WriteString(oneLine(strings.TrimRight(line, "\r\n")))
-		out.WriteByte('\n')
+		for _, part := range []string{prefix, oneLine(strings.TrimRight(line, "\r\n")), "\n"} {
+			_, _ = out.WriteString(part)
+		}
 	}
 }
 

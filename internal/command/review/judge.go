@@ -33,8 +33,9 @@ type judge struct {
 	states   map[string]*change // each aws_ec2_instance_state, by its machine's id
 	made     map[string]bool    // the types of which the plan makes a new object
 
-	topModules map[string]address.Call // by the address of a module, as far as they have been asked for
-	indexes    map[reflect.Type]any    // see once
+	topModules map[string]address.Call        // by the address of a module, as far as they have been asked for
+	indexes    map[reflect.Type]any           // see once
+	last       struct{ address, path string } // of a finding: a resource often has several, and a path takes some finding
 }
 
 // once returns the index that find makes, and makes it only when a finding first needs it. An index is kept by its

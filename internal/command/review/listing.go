@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -66,11 +67,10 @@ func (j *judge) list(c *change, verdict Verdict) {
 	j.report.Changes = append(j.report.Changes, listed)
 }
 
-// listing has a line for each change, under its verdict.
-func (r *Report) listing() string {
-	var out strings.Builder
+// listing writes a line for each change, under its verdict.
+func (r *Report) listing(out io.StringWriter) {
 	for _, verdict := range verdicts {
-		heading := headings[verdict] + ":\n"
+		heading := headings[verdict] + ":"
 		for _, c := range r.Changes {
 			if c.Verdict != verdict {
 				continue
@@ -79,11 +79,11 @@ func (r *Report) listing() string {
 			if len(c.Details) > 0 {
 				line += ": " + strings.Join(c.Details, "; ")
 			}
-			out.WriteString(heading + "  " + oneLine(line) + "\n")
+			writeLines(out, "", heading)
+			writeLines(out, "  ", oneLine(line))
 			heading = ""
 		}
 	}
-	return out.String()
 }
 
 // counts says what was judged harmless and what was not judged.

@@ -10,8 +10,11 @@ const alone = " in an apply of its own, and then make this edit."
 
 // add reports a finding, and returns it until the next one is added.
 func (j *judge) add(c *change, kind Kind, argument, message, fix string) *Finding {
+	if j.last.address != c.Address {
+		j.last.address, j.last.path = c.Address, j.pathAt(c.Address)
+	}
 	j.report.Findings = append(j.report.Findings, Finding{
-		Kind: kind, Stack: j.Name, Address: c.Address, Path: j.pathAt(c.Address),
+		Kind: kind, Stack: j.Name, Address: c.Address, Path: j.last.path,
 		Argument: argument, Message: message, Fix: fix,
 	})
 	return &j.report.Findings[len(j.report.Findings)-1]

@@ -38,15 +38,14 @@ func (r *Report) Write(w io.Writer, format Format) error {
 	for _, note := range r.Notes {
 		safe.Notes = append(safe.Notes, redact.PrivateKeys(note))
 	}
-	write := safe.text
 	switch format {
 	case JSON:
 		return safe.json(w)
 	case Markdown:
-		write = safe.markdown
+		_, err := io.WriteString(w, safe.markdown())
+		return err
 	}
-	_, err := io.WriteString(w, write())
-	return err
+	return safe.text(w)
 }
 
 func (r *Report) json(w io.Writer) error {
@@ -84,7 +83,9 @@ const (
 func (r *Report) markdown() string {
 	var notes, out strings.Builder
 	if len(r.Changes) > 0 {
-		notes.WriteString("\n#### changes\n" + fenced(r.listing(), listLimit))
+		var listing strings.Builder
+		r.listing(&listing)
+		notes.WriteString("\n#### changes\n" + fenced(listing.String(), listLimit))
 	}
 	if len(r.Notes) > 0 {
 		notes.WriteString("\n#### notes\n" + fenced(strings.Join(r.Notes, "\n"), notesLimit))
