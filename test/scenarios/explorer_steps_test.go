@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -63,10 +64,10 @@ var steps = []step{
 	}),
 }
 
-// cannotBeReplaced matches the refusals of -replace: AWS takes no second of a thing that is made first, and a key pair
-// keeps its name.
-var cannotBeReplaced = regexp.MustCompile(
-	`would get another name|AWS refuses a second|EntityAlreadyExists|DuplicateSSHPublicKey|AlreadyExistsException`)
+// cannotBeReplaced matches a -replace and its refusal: AWS takes no second of a thing that is made first, a key pair
+// keeps its name, and to replace only the record of a launch is to say that the launch has failed.
+var cannotBeReplaced = regexp.MustCompile(`would get another name|AWS refuses a second|EntityAlreadyExists|` +
+	`DuplicateSSHPublicKey|InvalidKeyPair.Duplicate|AlreadyExistsException|(?s)_launched_with\["values"\].*that made it failed`)
 
 // recover deploys a version of each case, and takes the steps that messages name, until that settles. It returns the
 // versions as they have ended. A message that names no step gets one more deploy.
@@ -90,7 +91,7 @@ func (e exploration) recover(pick func(version) version) map[string]*version {
 		}
 		for _, v := range now {
 			own := errorsOf(*v, failure)
-			if own != "" && len(v.flags) > 0 && !cannotBeReplaced.MatchString(own) {
+			if own != "" && len(v.flags) > 0 && !cannotBeReplaced.MatchString(fmt.Sprint(v.flags, own)) {
 				e.fail(*v, "%s is refused: %.900s", v.flags, own)
 			}
 			v.flags = slices.DeleteFunc(v.flags, func(flag string) bool { return own != "" || applied && slices.Contains(flags, flag) })
