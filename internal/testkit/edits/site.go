@@ -53,6 +53,12 @@ var loadBalancer = Construct{
 		Edit: "dropping a name", Effect: Replaces, Loses: []Thing{Certificate, Record, Name},
 		Trials: []Trial{{Before: secondName, Edit: Props{"DomainNames.1": nil}}},
 	}, {
+		Edit: "giving a name to another balancer", Effect: Replaces, Loses: []Thing{Certificate},
+		Note: "**interrupts** that name", Test: "TestTheReviewNamesTheGapsOfASite",
+	}, {
+		Edit: "`-replace` of a listener, the target group or a name's record", Effect: Replaces,
+		Note: "**interrupts**", Test: "TestTheReviewNamesTheGapsOfASite",
+	}, {
 		Edit: "the construct's id or parent, without `RenamedFrom`", Effect: Replaces, Loses: []Thing{Balancer, Certificate},
 		Note:   "after a release, and after the names have moved",
 		Trials: []Trial{{Edit: newID, Alone: true, OnlyLiteral: true}},
