@@ -11,6 +11,8 @@ import (
 
 	"github.com/steady/steady/constructs"
 	"github.com/steady/steady/internal/command/review"
+	"github.com/steady/steady/internal/logicalid"
+	"github.com/steady/steady/internal/names"
 	"github.com/steady/steady/internal/testkit/fixtures"
 	"github.com/steady/steady/test/internal/scenario"
 )
@@ -91,6 +93,8 @@ func TestCoreANewKeyReplacesNoMachineAndReachesTheNextOne(t *testing.T) {
 	other.Apply()
 	before := machines(t, s)
 	wantEC2(t, "the first name under create_before_destroy", *before["first_kept"].KeyName, "ops")
+	wantFailure(t, "replacing what a pair is named after",
+		s.TryPlan("-replace=terraform_data."+logicalid.Of([]string{"plain", names.KeyPairKey})), "would get another name")
 
 	synth(fresh, "", "")
 	report := reviewOf(t, s.PlanJSON())

@@ -165,7 +165,10 @@ func (k *Pair) rememberFirstName() {
 		}
 		return body
 	})
-	pin := memory.Pin{Value: memory.Later(func() any { return WithoutSuffix(pair.Attr("key_name")) })}
+	pin := memory.Pin{
+		Value: memory.Later(func() any { return WithoutSuffix(pair.Attr("key_name")) }),
+		Until: memory.Now, Keeps: []string{"input", "triggers_replace"}, // when it was made
+	}
 	pin.Lifecycle.Require(tf.Later(func() tf.Expr {
 		return tf.Exprf(`strcontains(replace(%s, %s, ""), split(" ", %s)[1])`,
 			live.Attr("public_key"), `/\s/`, k.PublicKey.Attr("input"))
@@ -179,7 +182,10 @@ func (k *Pair) rememberFirstName() {
 		name := k.Stack.Local("key_pair_name_"+k.local, func() any {
 			return tf.Exprf(`%s ? "" : %s`, k.createdFirstBy != "", WithoutSuffix(pair.Attr("key_name")))
 		})
-		pin.Lifecycle.Ensure(tf.Exprf(`contains(["", self.input], %s)`, name),
+		// The name is made from the trigger's id, which a plan does not know if it makes that anew.
+		since := k.Stack.Local("key_pair_since_"+k.local, func() any { return k.PublicKey.Attr("triggers_replace.since") })
+		sameID := tf.Exprf("%s != %s || self.triggers_replace == %[2]s", since, memory.Now)
+		pin.Lifecycle.Ensure(tf.Exprf(`alltrue([%s, contains(["", self.input], %s)])`, sameID, name),
 			"The key pair is to be made anew, and would get another name. Give Name the name that it has now.")
 	}
 	k.FirstName = k.Remember(names.KeyPairFirstName, pin).LaterRef("input")
