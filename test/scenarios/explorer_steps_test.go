@@ -64,10 +64,11 @@ var steps = []step{
 	}),
 }
 
-// cannotBeReplaced matches a -replace and its refusal: AWS takes no second of a thing that is made first, a key pair
-// keeps its name, and to replace only the record of a launch is to say that the launch has failed.
-var cannotBeReplaced = regexp.MustCompile(`would get another name|AWS refuses a second|EntityAlreadyExists|` +
-	`DuplicateSSHPublicKey|InvalidKeyPair.Duplicate|AlreadyExistsException|(?s)_launched_with\["values"\].*that made it failed`)
+// cannotBeReplaced matches the flags and the refusal of a -replace: AWS takes no second of a thing that is made first, a
+// key pair keeps its name, and to replace only the record of a launch is to say that the launch has failed.
+var cannotBeReplaced = regexp.MustCompile(
+	`would get another name|AWS refuses a second|EntityAlreadyExists|DuplicateSSHPublicKey|AlreadyExistsException|` +
+		`(?s)^\[\S+_Key_\w+\].*InvalidKeyPair.Duplicate|^\[\S+_launched_with\["values"\]\].*that made it failed`)
 
 // recover deploys a version of each case, and takes the steps that messages name, until that settles. It returns the
 // versions as they have ended. A message that names no step gets one more deploy.

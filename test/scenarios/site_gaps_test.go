@@ -1,14 +1,12 @@
 package scenarios
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/steady/steady/constructs"
-	"github.com/steady/steady/internal/command/review"
 	"github.com/steady/steady/test/internal/scenario"
 )
 
@@ -38,11 +36,11 @@ func TestTheReviewNamesTheGapsOfASite(t *testing.T) {
 	wantNothingDestroyed(t, s.Apply(parallelism))
 
 	const record = `aws_route53_record.site_site_example["` + siteName + `"]`
-	for _, part := range []string{"aws_lb_listener.site_HTTPS_70F40E3D", "aws_lb_target_group.site_TargetGroup_326B4F5C", record} {
-		findings := reviewOf(t, s.PlanJSON("-replace="+part)).Findings
-		if !slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Address == part }) {
-			t.Errorf("the review of -replace=%s finds only %+v", part, findings)
-		}
+	for part, kind := range map[string]string{
+		"aws_lb_listener.site_HTTPS_70F40E3D": "loses", "aws_lb_target_group.site_TargetGroup_326B4F5C": "interrupts",
+		record: "interrupts",
+	} {
+		wantFindings(t, reviewOf(t, s.PlanJSON("-replace="+part)), kind+" "+part)
 	}
 
 	s.balancer.DomainNames, other = s.balancer.DomainNames[:1], append(other, siteName)

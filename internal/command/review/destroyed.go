@@ -38,8 +38,8 @@ func (j *judge) destroyed(c *change) (judged bool) {
 	case j.removesShared(c):
 	case isRelease(c):
 		j.released(c)
-	case j.givesWayToAnEmptyGroup(c):
-		j.interrupt(c, j.users()[usedAs(c)].address+" turns to a new target group, in which no target is healthy yet.",
+	case j.turnsToNewGroup(c) != "":
+		j.interrupt(c, j.turnsToNewGroup(c)+" turns to a new target group, in which no target is healthy yet.",
 			"Make the new group beside it first, and turn to that in a later apply.")
 	case j.isDisposable(c):
 		j.interrupt(c, "Its root disk goes, which the program has given up, and it serves nothing until the new one is up.",

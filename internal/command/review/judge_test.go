@@ -140,7 +140,6 @@ func TestRecordsAndCertificates(t *testing.T) {
 	certificate := func(actions, after string) obj {
 		return res("aws_acm_certificate.a", actions, `'id': 'arn', 'domain_name': 'a.com', 'domain_validation_options': [{'resource_record_name': '_X.a.com.', 'resource_record_value': '_y.acm-validations.aws.'}]`, after)
 	}
-	moves := res("aws_route53_record.a", "update", `'fqdn': 'a.com', 'records': ['192.0.2.1']`, `'records': ['192.0.2.2']`)
 	stays, other := certificate("no-op", ``), res("aws_acm_certificate.b", "no-op", `'domain_name': 'a.com', 'domain_validation_options': [{'resource_record_name': '_other.a.com.'}]`, ``)
 	wantVerdicts(t, []verdict{
 		{"a record", of(res("aws_route53_record.a", "delete", plain, ``)), lost, "no longer resolves"},
@@ -175,10 +174,6 @@ func TestRecordsAndCertificates(t *testing.T) {
 		{"a deposed record", of(stays, record("no-op", ``), record("delete", ``, `'deposed': '0a'`)), lost, "apply again"},
 		{"it goes to another zone", of(stays, record("delete create", `'zone_id': 'Y'`)), lost, ""},
 		{"it goes to a new zone", of(stays, record("delete create", `'zone_id': '?'`), res("aws_route53_zone.new", "create", ``, ``)), lost, ""},
-		{"a name moves as it leaves a certificate", of(certificate("create delete", `'domain_name': 'b.com'`), moves), "interrupts aws_route53_record.a records", "lacks the name"},
-		{"it is still on the next", of(certificate("create delete", `'domain_name': 'b.com', 'subject_alternative_names': ['A.com']`), moves), "", ""},
-		{"a wildcard covers it", of(certificate("create delete", `'domain_name': '*.com'`), moves), "", ""},
-		{"it leaves a certificate, and stays where it is", of(certificate("create delete", `'domain_name': 'b.com'`), res("aws_route53_record.a", "update", `'fqdn': 'a.com', 'ttl': 60`, `'ttl': 30`)), "", ""},
 		{"it gets another value", of(stays, record("update", `'records': ['_z.acm-validations.aws']`)), lost + " records", ""},
 		{"it gets another TTL", of(stays, record("update", `'ttl': 5`)), "", ""},
 		{"a certificate that is destroyed first", of(certificate("delete create", ``)), "loses aws_acm_certificate.a", ""},

@@ -15,7 +15,6 @@ type certificates struct {
 	had     map[string]bool   // the records' names, of all certificates before the apply
 	stacks  map[string]bool   // those that have any certificate
 	unnamed map[string]string // by stack: a certificate to be made whose domains are not all known
-	dropped map[string]string // by domain: a certificate whose successor does not cover it
 }
 
 type need struct{ address, value string }
@@ -23,9 +22,7 @@ type need struct{ address, value string }
 type domain struct{ stack, name string }
 
 func certificatesOf(stacks []Stack) *certificates {
-	all := &certificates{
-		map[string]need{}, map[domain]string{}, map[string]bool{}, map[string]bool{}, map[string]string{}, map[string]string{},
-	}
+	all := &certificates{map[string]need{}, map[domain]string{}, map[string]bool{}, map[string]bool{}, map[string]string{}}
 	for _, stack := range stacks {
 		for _, c := range cmp.Or(stack.Plan, &planjson.Plan{}).Changes {
 			if c.Type == "aws_acm_certificate" {
@@ -54,15 +51,7 @@ func (all *certificates) add(stack string, c *change) {
 	leaves(names, func(name any) { all.domains[domain{stack, strings.TrimPrefix(dnsName(name), "*.")}] = c.Address })
 	if !c.At("domain_name").Known() || c.Creates() && c.Before != nil && !c.At("subject_alternative_names").Known() {
 		all.unnamed[stack] = c.Address
-		return
 	}
-	covered := map[string]bool{}
-	leaves(names, func(name any) { covered[dnsName(name)] = true })
-	leaves([]any{c.At("domain_name").Before, c.At("subject_alternative_names").Before}, func(name any) {
-		if _, parent, _ := strings.Cut(dnsName(name), "."); !covered[dnsName(name)] && !covered["*."+parent] {
-			all.dropped[dnsName(name)] = Finding{Stack: stack, Address: c.Address}.where()
-		}
-	})
 }
 
 func dnsName(name any) string { return strings.ToLower(strings.TrimSuffix(text(name), ".")) }
@@ -168,12 +157,7 @@ func (j *judge) withoutValidation(c *change) string {
 }
 
 func (j *judge) recordUpdated(c *change) {
-	if certificate := j.certificates.dropped[fullName(c)]; certificate != "" {
-		if names, _ := j.changed(c, "alias", "records"); names != "" {
-			j.add(c, Interrupts, names, "The name moves in the apply that takes it off the certificate "+certificate+
-				". Until resolvers have the new record, visitors reach a server whose certificate lacks the name.", pickATime)
-		}
-	}
+	j.outrunsCertificate(c)
 	need, records := j.certificates.records[fullName(c)], c.At("records")
 	has := func(values any) bool {
 		return slices.ContainsFunc(list(values), func(v any) bool { return dnsName(v) == need.value })

@@ -36,12 +36,3 @@ func (j *judge) released(c *change) {
 		j.interrupt(c, "With no target group, the old machines go as soon as the new ones have started.", pickATime)
 	}
 }
-
-// givesWayToAnEmptyGroup reports whether c is a target group that is replaced behind a user that stays.
-func (j *judge) givesWayToAnEmptyGroup(c *change) bool {
-	if c.Type != "aws_lb_target_group" && c.Type != "aws_alb_target_group" || !c.CreatesFirst() {
-		return false
-	}
-	user := j.users()[usedAs(c)]
-	return user.address != "" && !user.keeps
-}

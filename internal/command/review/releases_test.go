@@ -24,17 +24,3 @@ func TestAReleaseKeepsEachTargetGroupThatStays(t *testing.T) {
 		{"not known", of(release(`'?'`)), "cannot_tell " + group + " target_group_arns", "not known yet"},
 	})
 }
-
-func TestATargetGroupThatIsReplacedBehindAListenerInterrupts(t *testing.T) {
-	const group = "aws_lb_target_group.a"
-	replaced := func(actions string) obj { return res(group, actions, `'id': 'a', 'port': 80`, `'id': '?', 'port': 81`) }
-	listener := func(actions string) obj {
-		return res("aws_lb_listener.a", actions, `'default_action': [{'target_group_arn': 'a'}]`, `'default_action': '?'`)
-	}
-	wantVerdicts(t, []verdict{
-		{"made first", of(replaced("create delete"), listener("update")), "interrupts " + group, "no target is healthy"},
-		{"destroyed first", of(replaced("delete create"), listener("update")), "will_fail " + group, ""},
-		{"with its listener", of(replaced("create delete"), listener("create delete")), "", ""},
-		{"behind nothing", of(replaced("create delete")), "", ""},
-	})
-}

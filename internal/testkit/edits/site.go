@@ -56,8 +56,11 @@ var loadBalancer = Construct{
 		Edit: "giving a name to another balancer", Effect: Replaces, Loses: []Thing{Certificate},
 		Note: "**interrupts** that name", Test: "TestTheReviewNamesTheGapsOfASite",
 	}, {
-		Edit: "`-replace` of a listener, the target group or a name's record", Effect: Replaces,
+		Edit: "`-replace` of the target group or a name's record", Effect: Replaces,
 		Note: "**interrupts**", Test: "TestTheReviewNamesTheGapsOfASite",
+	}, {
+		Edit: "`-replace` of a listener", Effect: Deletes,
+		Note: "the site is down until the next deploy", Test: "TestTheReviewNamesTheGapsOfASite",
 	}, {
 		Edit: "the construct's id or parent, without `RenamedFrom`", Effect: Replaces, Loses: []Thing{Balancer, Certificate},
 		Note:   "after a release, and after the names have moved",
