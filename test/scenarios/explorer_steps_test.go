@@ -70,6 +70,9 @@ var cannotBeReplaced = regexp.MustCompile(
 	`would get another name|AWS refuses a second|EntityAlreadyExists|DuplicateSSHPublicKey|AlreadyExistsException|` +
 		`(?s)^\[\S+_Key_\w+\].*InvalidKeyPair.Duplicate|^\[\S+_launched_with\["values"\]\].*that made it failed`)
 
+// furtherTarget matches what Terraform asks to add to a -target, which must cover all that has moved.
+var furtherTarget = regexp.MustCompile(`-target="[\w.-]+"`)
+
 // recover deploys a version of each case, and takes the steps that messages name, until that settles. It returns the
 // versions as they have ended. A message that names no step gets one more deploy.
 func (e exploration) recover(pick func(version) version) map[string]*version {
@@ -82,7 +85,11 @@ func (e exploration) recover(pick func(version) version) map[string]*version {
 	for range 8 {
 		e.dropFailed()
 		flags, state := nextFlags(now), e.StateFile()
-		_, failure := e.deployAll(func(v version) version { return *now[v.id] }, flags...)
+		current := func(v version) version { return *now[v.id] }
+		_, failure := e.deployAll(current, flags...)
+		if more := furtherTarget.FindAllString(failure, -1); more != nil {
+			_, failure = e.deployAll(current, append(strings.Fields(strings.ReplaceAll(strings.Join(more, " "), `"`, "")), flags...)...)
+		}
 		applied, blamed := state != e.StateFile() || failure == "", false
 		var unsettled terraform.Changes
 		if failure == "" && flags == nil {
