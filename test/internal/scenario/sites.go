@@ -1,12 +1,15 @@
 package scenario
 
 import (
+	"errors"
 	"maps"
 	"strings"
 	"time"
 
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
+
+	"github.com/steady/steady/internal/sandbox/localaws"
 )
 
 // A Site is what a visitor finds behind a name: the balancer that its record leads to, and that one's target group.
@@ -17,23 +20,30 @@ type Site struct {
 
 // Sites asks the local AWS as any client would, and returns them by name. One that cannot be reached is zero.
 func (s *Scenario) Sites(region string) map[string]Site {
+	sites, _ := s.sites(region)
+	return sites
+}
+
+// sites also returns the errors that have made a site zero.
+func (s *Scenario) sites(region string) (map[string]Site, error) {
 	for {
-		aliases, sites := s.aliases(), map[string]Site{}
+		aliases, sites, failures := s.aliases(), map[string]Site{}, []error{}
 		client, ctx := s.ELB(region), s.t.Context()
 		balancers, err := client.DescribeLoadBalancers(ctx, nil)
 		if err != nil {
-			return nil
+			return nil, err
 		}
 		for name, alias := range aliases {
 			sites[name] = Site{}
 			for _, b := range balancers.LoadBalancers {
 				if strings.EqualFold(*b.DNSName, alias) {
-					sites[name] = s.site(client, b.LoadBalancerArn)
+					sites[name], err = s.site(client, b.LoadBalancerArn)
+					failures = append(failures, err)
 				}
 			}
 		}
 		if maps.Equal(aliases, s.aliases()) { // or a name has moved meanwhile
-			return sites
+			return sites, errors.Join(failures...)
 		}
 	}
 }
@@ -56,7 +66,7 @@ func (s *Scenario) aliases() map[string]string {
 	return all
 }
 
-func (s *Scenario) site(client *elb.Client, balancer *string) (site Site) {
+func (s *Scenario) site(client *elb.Client, balancer *string) (site Site, err error) {
 	ctx := s.t.Context()
 	listeners, err := client.DescribeListeners(ctx, &elb.DescribeListenersInput{LoadBalancerArn: balancer})
 	for i := 0; err == nil && i < len(listeners.Listeners); i++ {
@@ -68,7 +78,7 @@ func (s *Scenario) site(client *elb.Client, balancer *string) (site Site) {
 		groups, err := client.DescribeTargetGroups(ctx, &elb.DescribeTargetGroupsInput{TargetGroupArns: []string{*arn}})
 		health, healthErr := client.DescribeTargetHealth(ctx, &elb.DescribeTargetHealthInput{TargetGroupArn: arn})
 		if err != nil || healthErr != nil {
-			break
+			return Site{}, errors.Join(err, healthErr)
 		}
 		g := groups.TargetGroups[0]
 		site = Site{*balancer, *l.Certificates[0].CertificateArn, *g.HealthCheckPath, int(*g.Port), 0}
@@ -78,7 +88,7 @@ func (s *Scenario) site(client *elb.Client, balancer *string) (site Site) {
 			}
 		}
 	}
-	return site
+	return site, err
 }
 
 // Watch counts the healthy targets behind each name that is there now, once a second, until the function that it
@@ -97,7 +107,11 @@ func (s *Scenario) Watch(region string) (stop func() (first, lowest map[string]i
 				last = true
 			case <-time.After(time.Second):
 			}
-			sites := s.Sites(region)
+			sites, err := s.sites(region)
+			// After minutes with no change, the cloud takes these reads for a provider's wait that never ends.
+			if err != nil && strings.Contains(err.Error(), localaws.NotModelledCode) {
+				continue
+			}
 			for name := range first {
 				lowest[name] = min(lowest[name], sites[name].Healthy)
 			}
