@@ -47,11 +47,18 @@ func (all *certificates) add(stack string, c *change) {
 		return
 	}
 	// ACM gives a name the same record in each certificate of an account, and a wildcard that of its apex.
-	names := []any{c.At("domain_name").After, c.At("subject_alternative_names").After}
-	leaves(names, func(name any) { all.domains[domain{stack, strings.TrimPrefix(dnsName(name), "*.")}] = c.Address })
+	for _, name := range namesOn(c.After) {
+		all.domains[domain{stack, strings.TrimPrefix(name, "*.")}] = c.Address
+	}
 	if !c.At("domain_name").Known() || c.Creates() && c.Before != nil && !c.At("subject_alternative_names").Known() {
 		all.unnamed[stack] = c.Address
 	}
+}
+
+func namesOn(certificate any) (names []string) {
+	leaves([]any{below(certificate, "domain_name"), below(certificate, "subject_alternative_names")},
+		func(name any) { names = append(names, dnsName(name)) })
+	return names
 }
 
 func dnsName(name any) string { return strings.ToLower(strings.TrimSuffix(text(name), ".")) }

@@ -8,12 +8,6 @@ import (
 // replacedCertificates has the certificates that are replaced, by each name that they had.
 type replacedCertificates map[string][]*change
 
-func namesOn(certificate any) (names []string) {
-	leaves([]any{below(certificate, "domain_name"), below(certificate, "subject_alternative_names")},
-		func(name any) { names = append(names, dnsName(name)) })
-	return names
-}
-
 func (j *judge) findReplacedCertificates() replacedCertificates {
 	found := replacedCertificates{}
 	for _, c := range j.Plan.Changes {
